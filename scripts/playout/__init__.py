@@ -1,0 +1,1 @@
+"""Seeded Monte Carlo studies of games of chance."""

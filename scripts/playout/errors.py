@@ -1,0 +1,30 @@
+"""The errors that playout explains to its user, each with its exit status."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PlayoutError(Exception):
+    """Work failed, for a reason that the message gives in full."""
+
+    exit_status = 1
+
+
+class InputError(PlayoutError):
+    """A config, a file, a game or an argument has a mistake."""
+
+    exit_status = 2
+
+
+def explain(error: PlayoutError | OSError) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The likeliest meaning of a mistyped word, and all that it could have been."""
+    choices = list(known)
+    nearest = get_close_matches(word.lower(), choices, n=1)
+    guess = f"Did you mean {nearest[0]}? " if nearest else ""
+    return f"{guess}Allowed: {', '.join(choices) or 'none'}."

@@ -1,0 +1,1 @@
+"""Streams, draws from raw bits, and tallies. Needs NumPy alone."""

@@ -1,0 +1,1 @@
+"""Estimates, intervals, agreement with exact answers, verdicts and the log-normal fit."""

@@ -1,0 +1,84 @@
+"""From the tallies of one point to its estimates."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from playout.sampling.tally import Tally
+from playout.stats import intervals
+from playout.stats.quantities import Answers, Choice, Key, Quantile, Quantities
+
+REAL_QUANTILES = (0.05, 0.25, 0.75, 0.95)
+
+
+class Mean(NamedTuple):
+    outcome: str
+
+
+Wanted = dict[Key, int | Mean | Quantile | Choice | None]
+
+
+class Row(NamedTuple):
+    quantity: str
+    at: float | None
+    estimate: float | None
+    std_error: float | None
+    low: float | None
+    high: float | None
+    exact: float | None
+    hits: int | None  # if the estimate is a share of the trials
+
+
+def wanted(tallies: Mapping[str, Tally], own: Quantities, answers: Answers) -> Wanted:
+    """Every quantity of a point: those that any outcome has, then the game's own."""
+    quantities: Wanted = {}
+    for name, tally in tallies.items():
+        quantities[f"mean_{name}"] = int(tally.total) if tally.kind == "boolean" else Mean(name)
+        quantities[f"median_{name}"] = Quantile(name, 0.5)
+        if tally.kind == "real":
+            quantities |= {(f"quantile_{name}", at): Quantile(name, at) for at in REAL_QUANTILES}
+        for key in answers:
+            if isinstance(key, tuple) and key[0] == f"quantile_{name}":
+                quantities[key] = Quantile(name, key[1])
+        if tally.kind != "real":
+            quantities |= _chances(f"p_{name}", tally, answers)
+    return quantities | own
+
+
+def _chances(quantity: str, tally: Tally, answers: Answers) -> Wanted:
+    """Hits for each value that was seen or has an exact answer, unless the tally rounded it."""
+    seen = dict(zip(tally.values.tolist(), tally.counts.tolist(), strict=True))
+    listed = {key[1] for key in answers if isinstance(key, tuple) and key[0] == quantity}
+    if tally.bits:
+        values = {value for value in listed if abs(value) < 2**tally.bits}
+    else:
+        values = {*seen, *listed, *((0, 1) if tally.kind == "boolean" else ())}
+    return {(quantity, value): seen.get(value, 0) for value in sorted(values)}
+
+
+def estimate(tallies: Mapping[str, Tally], own: Quantities, answers: Answers) -> list[Row]:
+    trials = next(iter(tallies.values())).trials
+    quantities = wanted(tallies, own, answers)
+    counts = sorted({how for how in quantities.values() if isinstance(how, int)})
+    spreads = np.column_stack(intervals.of_shares(np.array(counts, np.float64), trials))
+    spread_of = dict(zip(counts, spreads.tolist(), strict=True))
+
+    rows = []
+    for key, how in quantities.items():
+        value: float | None = None
+        spread, hits = intervals.Spread(None, None, None), None
+        match how:
+            case int():
+                value, spread, hits = how / trials, spread_of[how], how
+            case Mean(outcome):
+                value = float(Fraction(tallies[outcome].total, trials))
+                spread = intervals.of_mean(tallies[outcome])
+            case Quantile(outcome, share):
+                value, spread = intervals.of_quantile(tallies[outcome], share)
+            case Choice(value):
+                pass
+        quantity, at = key if isinstance(key, tuple) else (key, None)
+        rows.append(Row(quantity, at, value, *spread, answers.get(key), hits))
+    return rows

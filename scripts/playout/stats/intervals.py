@@ -1,0 +1,125 @@
+"""Standard errors and 95% intervals that stay sound for rare events."""
+
+import math
+from bisect import bisect_left
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from playout.sampling.portable import Reals
+from playout.sampling.tally import Tally
+
+TAIL = 0.025
+
+_MANY = 1e6  # past this, a beta quantile follows from three moments to 1e-6 of its spread
+
+
+class Spread(NamedTuple):
+    std_error: float | None
+    low: float | None
+    high: float | None
+
+
+def at_most(hits: ArrayLike, trials: int, chance: float | Reals) -> Reals:
+    """The binomial chance of so many hits or fewer."""
+    count = np.asarray(hits, np.float64)
+    return np.where(count >= trials, 1.0, special.betaincc(count + 1, trials - count, chance))
+
+
+def at_least(hits: ArrayLike, trials: int, chance: float | Reals) -> Reals:
+    """The binomial chance of so many hits or more."""
+    count = np.asarray(hits, np.float64)
+    return np.where(count <= 0, 1.0, special.betainc(count, trials - count + 1, chance))
+
+
+def of_shares(hits: Reals, trials: int) -> tuple[Reals, Reals, Reals]:
+    """Standard errors and Clopper-Pearson intervals.
+
+    With no hits, or no misses, the standard error is that of one more trial that differed.
+    """
+    misses = trials - hits
+    variance = np.where(hits * misses > 0, hits * misses / trials**3, 1 / (trials + 1) ** 2)
+    low = np.where(hits > 0, _beta_quantile(hits, misses + 1, TAIL), 0)
+    high = np.where(misses > 0, _beta_quantile(hits + 1, misses, 1 - TAIL), 1)
+    return np.sqrt(variance), low, high
+
+
+def _beta_quantile(a: ArrayLike, b: ArrayLike, share: float) -> Reals:
+    a, b = np.broadcast_arrays(np.maximum(a, 1e-9), np.maximum(b, 1e-9))
+    z, size = special.ndtri(share), a + b
+    skew = 2 * (b - a) * np.sqrt((size + 1) / (a * b)) / (size + 2)
+    quantiles = np.array((a + np.sqrt(a * b / (size + 1)) * (z + skew * (z * z - 1) / 6)) / size)
+    few = np.minimum(a, b) < _MANY  # SciPy's inverse slows down as the counts grow
+    quantiles[few] = special.betaincinv(a[few], b[few], share)
+    return quantiles
+
+
+def of_mean(tally: Tally) -> Spread:
+    """Student's interval, widened where the mean rests on a few rare trials.
+
+    Each end also allows for one more trial at that extreme, which is what Clopper-Pearson does
+    for a share. One trial, or a real outcome that never varied, gives no scale to go by.
+    """
+    trials = tally.trials
+    lows, highs = tally.ranges()
+    least, most = Fraction(lows[:1].item()), Fraction(highs[-1:].item())
+    mean = Fraction(tally.total, trials)
+    scatter = tally.squares - mean * tally.total
+    if trials == 1 or (tally.kind == "real" and not scatter):
+        return Spread(None, None, None)
+    if tally.kind != "real":
+        least, most = least - bool(least), most + 1
+    std_error = _root(scatter / (trials * (trials - 1))) if scatter else 1 / (trials + 1)
+    reach = Fraction(float(special.stdtrit(trials - 1, 1 - TAIL)) * std_error)
+    low = min(mean - reach, _with_one_more(trials, mean, scatter, least, most))
+    high = max(mean + reach, _with_one_more(trials, mean, scatter, most, least))
+    # An outcome whose lowest value was exactly 0 is taken for one that cannot be negative.
+    return Spread(std_error, 0.0 if lows[0] == 0 > low else float(low), float(high))
+
+
+def _with_one_more(
+    trials: int, mean: Fraction, scatter: Fraction, near: Fraction, far: Fraction
+) -> Fraction:
+    """The interval's end toward `near`, by a beta with the moments of one more trial there."""
+    gap = (mean - near) / (far - near) * trials / (trials + 1)
+    if not gap:
+        return near
+    variance = (scatter / (far - near) ** 2 / (trials + 1) + gap * gap / trials) / (trials + 2)
+    size = gap * (1 - gap) / variance - 1
+    a, b = (float(min(size * side, Fraction(1e100))) for side in (gap, 1 - gap))
+    return near + (far - near) * Fraction(float(_beta_quantile(a, b, TAIL)))
+
+
+def _root(square: Fraction) -> float:
+    """A square root whose square may be beyond the range of floats."""
+    halvings = (square.numerator.bit_length() - square.denominator.bit_length()) // 2
+    return math.ldexp(math.sqrt(square / Fraction(4) ** halvings), halvings)
+
+
+def of_quantile(tally: Tally, share: float) -> tuple[float, Spread]:
+    """A quantile and the order statistics around it. Few trials may leave an end open."""
+    lows, highs = tally.ranges()
+    reached = tally.counts.cumsum()
+    first, last = _ranks_around(tally.trials, share)
+    rank = max(math.ceil(Fraction(str(share)) * tally.trials), 1)
+    below, index, above = reached.searchsorted([first, rank, last]).tolist()
+    value = lows.item(index)
+    if tally.bits:  # values are rounded, so take them as evenly spread within the rounding
+        within = (rank - 0.5 - reached[index]) / tally.counts[index] + 1
+        value += float(within * (highs[index] - value))
+    low = lows.item(below) if first >= 1 else None
+    high = highs.item(above) if last <= tally.trials else None
+    return round(value) if tally.kind == "whole" else value, Spread(None, low, high)
+
+
+@lru_cache(maxsize=64)
+def _ranks_around(trials: int, share: float) -> tuple[int, int]:
+    def binomial_quantile(level: float) -> int:
+        counts = range(trials + 1)
+        return bisect_left(counts, level, key=lambda hits: float(at_most(hits, trials, share)))
+
+    return binomial_quantile(TAIL), binomial_quantile(1 - TAIL) + 1

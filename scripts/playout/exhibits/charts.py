@@ -1,0 +1,186 @@
+"""The report's charts: estimates are marks with intervals, and exact answers are lines."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib import figure, ticker
+from matplotlib.artist import setp
+from matplotlib.axes import Axes
+
+from playout.exhibits import words
+from playout.exhibits.results import Results
+from playout.sampling.tally import Tally
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MARKERS = "osD^vPX"
+GREY = "#555555"
+WIDTH = 5.6  # inches: a page's text, and still legible on a phone
+
+_MOST_MARKS = 120
+_MOST_TICKS = 10
+_DASH: dict[str, Any] = {"linestyle": "", "marker": "_", "markersize": 22}  # a line of one point
+
+
+class Figure(NamedTuple):
+    name: str
+    axes: Axes
+    caption: str
+    alt: str
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def canvas(x: str, y: str, *, shares: bool = False) -> Axes:
+    return panels(x, y, height=3.5, shares=shares)[0]
+
+
+def panels(x: str, *ys: str, height: float = 4.8, shares: bool = False) -> list[Axes]:
+    """Charts stacked over one x axis. With `shares`, the first is marked in percent."""
+    chart = figure.Figure(figsize=(WIDTH, height), layout="constrained")
+    stack = list(chart.subplots(len(ys), sharex=True, squeeze=False).ravel())
+    for axes, label in zip(stack, ys, strict=True):
+        axes.set(xlabel=x if axes is stack[-1] else " ", ylabel=label)
+        axes.xaxis.label.set_visible(axes is stack[-1])
+    if shares:
+        stack[0].yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    return stack
+
+
+def compare(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str = "") -> None:
+    """Draw a quantity's rows. Without a label, the legend tells estimates from exact answers."""
+    colour, is_numeric = COLOURS[series], pd.api.types.is_numeric_dtype(rows[x])
+    if rows["exact"].notna().any():
+        style = {} if is_numeric else _DASH
+        line(
+            axes,
+            rows[x],
+            rows["exact"],
+            colour if label else GREY,
+            "" if label else "Exact",
+            **style,
+        )
+    marks = rows.iloc[:: -(-len(rows) // _MOST_MARKS) or 1]
+    axes.vlines(marks[x], marks["low"], marks["high"], color=colour, linewidth=1)
+    sns.scatterplot(
+        x=marks[x].to_numpy(),
+        y=marks["estimate"].to_numpy(),
+        ax=axes,
+        color=colour,
+        marker=MARKERS[series],
+        s=22 if len(marks) <= 40 else 9,
+        linewidth=0,
+        zorder=3,
+        label=label or "Simulated, with 95% interval",
+        legend=False,
+    )
+    if not is_numeric:
+        axes.margins(x=0.5 / len(rows))
+        _thin_ticks(axes, list(rows[x]), 0)
+    elif (rows[x] % 1 == 0).all():
+        axes.xaxis.set_major_locator(
+            ticker.MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+        )
+
+
+def line(axes: Axes, x: Any, y: Any, colour: str = GREY, label: str = "", **style: Any) -> None:
+    if len(x) == 1:
+        style |= _DASH
+    axes.plot(np.asarray(x), np.asarray(y), color=colour, linewidth=1.1, label=label, **style)
+
+
+def guide(axes: Axes, label: str, *, x: float | None = None, y: float = 0, series: int = 1) -> None:
+    """A dashed line across the chart, upright if `x` is given."""
+    dashes = ("-", "--", ":", "-.")[series % 4]
+    draw, place = (axes.axhline, y) if x is None else (axes.axvline, x)
+    draw(place, color=COLOURS[series], linestyle=dashes, linewidth=1.2, label=label)
+
+
+def distribution(results: Results, outcome: str, label: str) -> Axes:
+    """An outcome at the point: value by value if there are few, and else as a histogram."""
+    tally, rows = results.tallies[outcome], results.rows(f"p_{outcome}")
+    if len(rows) > 40:
+        chances = rows[["estimate", "exact"]].max(axis=1)
+        visible = rows["at"][chances >= chances.max() / 500]
+        rows = rows[rows["at"].between(visible.min(), visible.max())]
+    if tally.kind == "real" or tally.bits or len(rows) > _MOST_MARKS:
+        return _histogram(tally, label)
+    axes = canvas(label, "Share of trials", shares=True)
+    if tally.kind == "boolean":
+        rows = rows.assign(at=["false", "true"])
+    elif rows["at"].abs().max() > 1e12 or np.ptp(rows["at"]) > 2 * _MOST_MARKS:
+        rows = rows.assign(at=_labels(rows["at"], tally))
+    axes.bar(rows["at"], rows["estimate"], color=COLOURS[0], alpha=0.18, linewidth=0)
+    compare(axes, rows, "at")
+    axes.set_ylim(bottom=0)
+    return axes
+
+
+def _labels(values: "pd.Series[float]", tally: Tally) -> list[str]:
+    """Far-flung values, each in a place of its own. Floats cannot tell the largest apart."""
+    labels = [words.number(value) for value in values]
+    if len(set(labels)) < len(labels) == tally.values.size:
+        return [f"…{str(value)[-8:]}" for value in tally.values]
+    return labels
+
+
+def _histogram(tally: Tally, label: str) -> Axes:
+    lows, highs = (ends.astype(np.float64) for ends in tally.ranges())
+    reached = tally.counts.cumsum() / tally.trials
+    first, last = reached.searchsorted([0.001, 0.999])
+    low, high = lows[first], highs[last]
+    pad = max((high - low) / 100, abs(high) * 1e-13) or 0.5
+    if tally.kind == "whole":  # every bar must span equally many values
+        width = np.ceil((high - low + pad) / 60)
+        edges = low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    else:
+        edges = np.linspace(low - pad, high + pad, 61)
+    below = np.column_stack([np.append(0, reached[:-1]), reached]).ravel()
+    shares = np.diff(np.interp(edges, np.column_stack([lows, highs]).ravel(), below))
+    axes = canvas(f"{label} (middle 99.8% of trials)", "Share of trials", shares=True)
+    axes.stairs(shares, edges, fill=True, color=COLOURS[0], alpha=0.6, label="Simulated")
+    return axes
+
+
+def heat_map(rows: pd.DataFrame, x: str, y: str, labels: Sequence[str], shares: bool) -> Axes:
+    """Estimates as colours. The labels are those of x, y and the colours."""
+    grid = rows.pivot(index=y, columns=x, values="estimate")
+    grid = grid.reindex(index=rows[y].unique(), columns=rows[x].unique())
+    axes = panels(labels[0], labels[1], height=4)[0]
+    bar = {"label": labels[2], "format": ticker.PercentFormatter(1) if shares else None}
+    sns.heatmap(
+        grid,
+        ax=axes,
+        cmap="cividis",
+        cbar_kws=bar,
+        xticklabels=False,
+        yticklabels=False,
+        rasterized=grid.size > 2_000,
+    )
+    axes.invert_yaxis()
+    axes.set(xlabel=labels[0], ylabel=labels[1])
+    axes.grid(visible=False)
+    _thin_ticks(axes, list(grid.columns), 0.5)
+    every = -(-len(grid) // _MOST_TICKS)
+    axes.set_yticks(np.arange(len(grid))[::every] + 0.5, map(short, grid.index[::every]))
+    return axes
+
+
+def short(value: Any) -> str:
+    text = words.spell(value.item() if isinstance(value, np.generic) else value)
+    return text if len(text) <= 24 else f"{text[:23]}…"
+
+
+def _thin_ticks(axes: Axes, values: list[Any], offset: float) -> None:
+    every = -(-len(values) // (_MOST_TICKS + 2))
+    labels = [short(value) for value in values[::every]]
+    axes.set_xticks(np.arange(len(values))[::every] + offset, labels)
+    if max(map(len, labels)) * len(labels) > 45:
+        setp(axes.get_xticklabels(), rotation=35, ha="right")

@@ -1,0 +1,59 @@
+"""How a quantity changes over the swept parameters, whichever they are."""
+
+import pandas as pd
+
+from playout.exhibits import charts, words
+from playout.exhibits.charts import Figure
+from playout.exhibits.results import Results
+
+_MOST_CURVES = 6
+
+
+def where(results: Results, *varying: str) -> str:
+    """Which point a figure or a sentence is about, if the experiment leaves any doubt."""
+    held = [name for name in results.swept if name not in varying]
+    return f" at {words.setting(results.point, held)}" if held else ""
+
+
+def sweep_figures(
+    results: Results, quantity: str, label: str, shares: bool = False, shown: str = ""
+) -> list[Figure]:
+    """Figures that between them vary every swept parameter, unless only `shown` is swept."""
+    if results.swept == [shown]:
+        return []
+    swept = sorted(results.swept, key=lambda name: -len(results.values[name]))
+    groups = [swept[start : start + 2] for start in range(0, len(swept), 2)]
+    return [_figure(results, quantity, label, shares, along) for along in groups]
+
+
+def _figure(results: Results, quantity: str, label: str, shares: bool, along: list[str]) -> Figure:
+    rows, x = results.rows(quantity, *along), along[0]
+    if len(along) == 1:
+        kind, axes = "A curve", charts.canvas(x, label, shares=shares)
+        charts.compare(axes, rows, x)
+    elif len(results.values[along[1]]) <= _MOST_CURVES:
+        kind, axes = "A family of curves", charts.canvas(x, label, shares=shares)
+        for series, (value, curve) in enumerate(rows.groupby(along[1], sort=False)):
+            charts.compare(axes, curve, x, series, f"{along[1]} = {charts.short(value)}")
+    else:
+        kind, axes = "A heat map", charts.heat_map(rows, x, along[1], [*along, label], shares)
+    caption = f"{label} by {words.listed(along)}{where(results, *along)}."
+    if kind == "A family of curves":
+        caption += f" {key(rows)}"
+    return Figure(
+        f"{quantity}_by_{'_and_'.join(along)}",
+        axes,
+        caption,
+        f"{kind} of {words.listed(along)} against this: {label}. {extent(rows, shares)}",
+    )
+
+
+def key(rows: pd.DataFrame) -> str:
+    """What a caption must say where the legend names series."""
+    exact = ", and lines are exact" if rows["exact"].notna().any() else ""
+    return f"Marks are simulated, with 95% intervals{exact}."
+
+
+def extent(rows: pd.DataFrame, shares: bool = True) -> str:
+    spell = words.percent if shares else words.number
+    return f"It runs from {spell(rows['estimate'].min())} to {spell(rows['estimate'].max())}."

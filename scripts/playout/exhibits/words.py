@@ -1,0 +1,117 @@
+"""Numbers as prose gives them: with only the digits that their standard errors support."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Estimate(NamedTuple):
+    """A row of the table. What does not apply is NaN."""
+
+    estimate: float
+    std_error: float
+    low: float
+    high: float
+    exact: float
+
+
+def number(value: float, digits: int = 4) -> str:
+    if value == 0 or 1e-4 <= abs(value) < 1e15:
+        whole = value == round(value) or abs(value) >= 10 ** (digits - 1)
+        return _minus(f"{value + 0:,.0f}" if whole else f"{value:,.{digits}g}")
+    if not math.isfinite(value):
+        return "unknown"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    power = f"10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+    return power if float(mantissa) == 1 else f"{_minus(f'{float(mantissa):.15g}')} × {power}"
+
+
+def percent(chance: float, digits: int = 3) -> str:
+    if 0 < chance < 1e-6:
+        return number(chance, 2)
+    text = number(100 * chance, digits)
+    return "over 99.9%" if text == "100" and chance < 1 else f"{text}%"
+
+
+def decimals(std_error: float) -> int:
+    """The decimal place of a standard error's first digit, or its second after a 1."""
+    return -math.floor(math.log10(std_error / 1.95))
+
+
+def measured(value: Estimate, unit: str = "") -> str:
+    """An estimate ± its standard error."""
+    if not value.std_error > 0:
+        return number(value.estimate, 6) + unit
+    places = decimals(value.std_error)
+    if -9 < places < 13 and abs(value.estimate) < 1e15:
+        both = [_minus(f"{round(each, places) + 0.0:,.{max(places, 0)}f}") for each in value[:2]]
+    else:
+        both = [number(value.estimate, _digits(value.estimate, places)), number(value.std_error, 2)]
+    return f"{both[0]}{unit}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{both[1]}{unit}"
+
+
+def like(value: float, model: Estimate, more: int = 0) -> str:
+    """A value to as many places as an estimate is given, or `more`."""
+    if not model.std_error > 0:
+        return number(value, 6)
+    return number(value, max(_digits(value, decimals(model.std_error) + more), 3))
+
+
+def mean(value: Estimate) -> str:
+    """A mean, beside its exact answer if it has one."""
+    exact = "" if math.isnan(value.exact) else f" (exact: {like(value.exact, value, more=1)})"
+    return measured(value) + exact
+
+
+def share(value: Estimate) -> str:
+    """A share of the trials, beside its exact chance if it has one."""
+    exact = [] if math.isnan(value.exact) else [f"exact: {percent(value.exact, 4)}"]
+    if value.estimate == 0:
+        return f"0% ({'; '.join([f'at most {percent(value.high, 2)}', *exact])})"
+    if value.estimate == 1:
+        return f"100% ({'; '.join([f'missing at most {percent(1 - value.low, 2)}', *exact])})"
+    simulated = measured(Estimate(*(100 * each for each in value)), "%")
+    return f"{simulated} ({exact[0]})" if exact else simulated
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{number(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def spell(value: Any) -> str:
+    """A parameter's value as a config would give it."""
+    match value:
+        case bool() | None:
+            return {True: "true", False: "false", None: "null"}[value]
+        case float():
+            return repr(value).removesuffix(".0")
+        case list():
+            return f"[{spell_all(value, most=20)}]"
+    return str(value)
+
+
+def spell_all(values: list[Any], most: int = 6) -> str:
+    if len(values) <= most:
+        return ", ".join(map(spell, values))
+    return (
+        f"{spell(values[0])}, {spell(values[1])}, …, {spell(values[-1])} ({len(values):,} values)"
+    )
+
+
+def setting(point: Mapping[str, Any], names: Iterable[str]) -> str:
+    return ", ".join(f"{name} = {spell(point[name])}" for name in names)
+
+
+def _digits(value: float, places: int) -> int:
+    return min(max(math.floor(math.log10(abs(value) or 1)) + 1 + places, 1), 15)
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "−")

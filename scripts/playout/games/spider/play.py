@@ -1,0 +1,93 @@
+"""The rules of the spider's climb."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Interval
+from numpy.random import Generator
+
+from playout.sampling.draws import Die, Flags, Whole
+from playout.sampling.tally import Tally
+from playout.stats.quantities import Choice, Quantile, Quantities
+
+BLOCK_TRIALS = 1 << 19
+LONG_GAMES = (0.9, 0.95, 0.99)
+
+_FEW_GAMES = 1_000  # dropping fewer saves less than it costs
+
+
+def play(
+    rng: Generator,
+    trials: int,
+    *,
+    spout: Annotated[int, Interval(ge=0, le=1_000)] = 10,
+    die: Annotated[int, Interval(ge=1, le=1_000)] = 6,
+    rain: Annotated[float, Interval(ge=0, le=1)] = 0.3,
+    spiders: Annotated[int, Interval(ge=1, le=100)] = 1,
+    rain_beats_exit: bool = True,
+) -> dict[str, Whole]:
+    """A spider climbs a spout that is `spout` high. On each turn it climbs by a roll of a die
+    with `die` sides, then spins: with chance `rain` it is washed back to the bottom. It is out
+    when it ends a turn above the top. If `rain_beats_exit` is false, a roll that passes the top
+    wins before the spin.
+
+    Several `spiders` take turns in seat order, and the first one out ends the game, whose length
+    is then counted in rounds.
+    """
+    moves = _possible_moves(spout, die, rain, rain_beats_exit)
+    heights = np.zeros((spiders, trials), _height_type(spout, die))
+    stretches = []
+    while heights.size:  # play a stretch of every game, then drop those that ended
+        made, playing = _play_stretch(rng, moves, heights, spout)
+        stretches.append((made, unfinished := np.flatnonzero(playing)))
+        heights = heights.take(unfinished, axis=1)
+
+    before_exit = np.zeros(0, np.uint32)  # how many moves come before the one that wins
+    for made, unfinished in reversed(stretches):
+        later, before_exit = before_exit, made.astype(np.uint32)
+        before_exit[unfinished] = later + made.max()
+
+    if spiders == 1:
+        return {"turns": before_exit + 1}
+    rounds = before_exit // spiders
+    return {"turns": rounds + 1, "winner": before_exit - rounds * spiders + 1}
+
+
+def _play_stretch(rng: Generator, moves: Die, heights: Whole, spout: int) -> tuple[Whole, Flags]:
+    """Play rounds until enough games end: how many moves did each outlast, and is it still on?"""
+    spiders, games = heights.shape
+    made, playing = np.zeros(games, np.uint8), np.ones(games, np.bool_)
+    next_moves = moves.rows(rng, games)
+    for _ in range(255 // spiders):  # as many as a byte can count
+        for height, move in zip(heights, next_moves, strict=False):
+            height += np.abs(move)  # climb
+            playing &= height <= spout  # out, if above the top
+            height *= (move > 0).view(np.int8)  # rain
+            made += playing.view(np.uint8)
+        if np.count_nonzero(playing) <= max(games * 2 // 5 - _FEW_GAMES, 0):
+            break
+    return made, playing
+
+
+@lru_cache(maxsize=8)
+def _possible_moves(spout: int, die: int, rain: float, rain_beats_exit: bool) -> Die:
+    """A move is a roll, made negative if rain follows. Where rain beats the exit, it is 0."""
+    dry = list(range(1, die + 1))
+    wet = [0] if rain_beats_exit else [-roll for roll in dry]
+    chances = [(1 - Fraction(rain)) / len(dry)] * len(dry) + [Fraction(rain) / len(wet)] * len(wet)
+    return Die(np.array(dry + wet, _height_type(spout, die)), chances)
+
+
+def _height_type(spout: int, die: int) -> type[np.int8 | np.int16]:
+    return np.int8 if spout + die < 128 else np.int16
+
+
+def quantities(tallies: Mapping[str, Tally]) -> Quantities:
+    turns = tallies["turns"]
+    own: Quantities = {("quantile_turns", share): Quantile("turns", share) for share in LONG_GAMES}
+    low, high = turns.ranges()
+    own["mode_turns"] = Choice(int(low[np.argmax(turns.counts / (high - low + 1))]))
+    return own

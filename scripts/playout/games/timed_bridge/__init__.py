@@ -1,0 +1,1 @@
+"""The glass bridge, against the clock."""

@@ -1,0 +1,1 @@
+"""The results folder: fingerprints, stored work, the manifest and publishing."""

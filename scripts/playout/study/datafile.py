@@ -1,0 +1,205 @@
+"""A column of measurements from a text file, as a spreadsheet or a person saved it.
+
+Blank rows, a title and a header are passed over. Every other row must give a number that can be
+read in only one way.
+"""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from playout.errors import InputError, suggest
+from playout.study.text import read_number, read_text
+
+MOST_BYTES = 10_000_000
+
+_HAS_DIGITS = re.compile(r"(?!\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d\d)\W{0,2}\d")  # but is no date
+_MISSING = re.compile(r"#\S+[!?]|#?n/?a|nan|-?inf\w*|null|none|missing|-+|\?+", re.I)
+_HEADING = re.compile(r"time|timing|sec|duration|value|weight|measure|^\W*s\W*$", re.I)
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median):?", re.I)
+_BARE_COMMA = re.compile(r"-?\d+(,\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Measurement(NamedTuple):
+    value: float
+    line: int
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def read_column(file: Path, column: str | int | None) -> list[Measurement]:
+    """The numbers under a header, in a column counted from 1, or in the only column of numbers."""
+    sheet = _Sheet(file)
+    index = sheet.under(column) if isinstance(column, str) else sheet.find(column)
+    return sheet.numbers(index)
+
+
+class _Sheet:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        text = unicodedata.normalize("NFC", read_text(file, MOST_BYTES)).replace("−", "-")
+        lines = [line for line in text.splitlines() if re.search(r"\d", line)]
+        usual = (mark for mark in "\t;" if 2 * sum(mark in line for line in lines) > len(lines))
+        self._separator = next(usual, ",")
+        rows = list(self._rows(text))
+        start = next((at for at, row in enumerate(rows) if _has_number(row)), None)
+        if start is None:
+            place = f"{file} line {rows[-1].line}" if rows else file
+            raise InputError(f"{place}: found no numbers; give one on each line, with no units")
+        self._above, self._data = rows[:start], rows[start:]
+
+    def under(self, name: str) -> int:
+        """The column that has this header. Everything below the header is data."""
+        rows = self._above + self._data
+        for at, row in enumerate(rows):
+            if found := [n for n, cell in enumerate(row.cells) if _same_name(cell, name)]:
+                if len(found) > 1:
+                    raise self._mistake(row, f"{len(found)} columns are called {name!r}")
+                self._above, self._data = rows[: at + 1], rows[at + 1 :]
+                if not self._data:
+                    raise self._mistake(row, "no numbers follow this header")
+                if len(row.cells) == 1 and self._has_bare_commas():
+                    self._rejoin_commas()
+                return found[0]
+        header = self._above[-1] if self._above else self._data[0]
+        names = filter(None, header.cells) if self._above else ()
+        raise self._mistake(header, f"no column is called {name!r}. {suggest(name, names)}")
+
+    def find(self, number: int | None) -> int:
+        """The column with this number, or else the only one that could be meant."""
+        if number is None and self._has_bare_commas() and not self._header_width():
+            if not self._above or all(len(row.cells) == 2 for row in self._data):
+                row = next(row for row in self._data if len(row.cells) == 2)
+                raise self._mistake(
+                    row,
+                    f"is {','.join(row.cells)} one number or two? For one, write a decimal point, "
+                    f"or name its header, as in {self._example('HEADER')}. For two, choose "
+                    f"as in {self._example(2)}",
+                )
+            self._rejoin_commas()
+        index = number - 1 if number else self._only_numeric()
+        self._check_header(index)
+        return index
+
+    def numbers(self, index: int) -> list[Measurement]:
+        self._check_widths()
+        cells = [row.cell(index) for row in self._data]
+        marks = {mark for cell in cells for mark in ".," if mark in cell}
+        # Only a number that cannot be in thousands shows which mark is the decimal one.
+        proven = {m for cell in cells if not _THOUSANDS.fullmatch(cell) for m in marks if m in cell}
+        proven |= {"."} if self._separator != ";" else set()
+        measurements = []
+        for row, cell in zip(self._data, cells, strict=True):
+            if summary := next(filter(_SUMMARY.fullmatch, row.cells), None):
+                raise self._mistake(row, f"looks like a summary ({summary}): remove the row")
+            if (value := read_number(cell.replace(",", "."))) is None:
+                what = f"{cell!r:.60} is not a number" if cell else f"column {index + 1} is empty"
+                raise self._mistake(row, what)
+            if "," in cell and len(marks) == 2:
+                raise self._mistake(row, f"{cell} has a comma, but other numbers have a point")
+            if _THOUSANDS.fullmatch(cell) and cell[-4] not in proven:
+                both = f"{cell[:-4]}{cell[-3:]} or {cell}0"
+                raise self._mistake(row, f"is the mark in {cell} for thousands? Write {both}")
+            measurements.append(Measurement(value, row.line))
+        return measurements
+
+    def _rows(self, text: str) -> Iterator[_Row]:
+        stream = io.StringIO(re.sub(r'" +(?=[,;\t\r\n]|$)', '"', text), newline="")
+        reader = csv.reader(stream, delimiter=self._separator, skipinitialspace=True, strict=True)
+        line = 1
+        try:
+            for cells in reader:
+                if any(stripped := [cell.strip() for cell in cells]):
+                    yield _Row(line, stripped)
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise self._mistake(_Row(line, []), f"check the quotes here: {error}") from error
+
+    def _header_width(self) -> int:
+        """How many columns the header has, or 0 if what is above the data may be a title."""
+        return width if self._above and (width := len(self._above[-1].cells)) > 1 else 0
+
+    def _has_bare_commas(self) -> bool:
+        """Could this be one column, which a spreadsheet saved with decimal commas?"""
+        lines = [self._separator.join(row.cells) for row in self._data]
+        return all(map(_BARE_COMMA.fullmatch, lines)) and any("," in line for line in lines)
+
+    def _rejoin_commas(self) -> None:
+        self._data = [_Row(row.line, [",".join(row.cells)]) for row in self._data]
+
+    def _only_numeric(self) -> int:
+        self._check_widths()
+        columns = [
+            [row.cell(index) for row in self._data]
+            for index in range(min(max(len(row.cells) for row in self._data), 1_000))
+        ]
+        numeric = [at for at, cells in enumerate(columns) if any(map(_HAS_DIGITS.match, cells))]
+        if sum(map(any, columns)) > 1 or self._header_width():
+            numeric = [at for at in numeric if not _numbers_the_rows(columns[at])]
+        if len(numeric) == 1:
+            return numeric[0]
+        header = self._above[-1] if self._header_width() else _Row(self._data[0].line, [])
+        names = [header.cell(at) or str(at + 1) for at in numeric or range(len(columns))]
+        raise self._mistake(
+            header,
+            f"which column is meant: {', '.join(names):.200}? Give one value on each line, "
+            f"and choose as in {self._example(names[-1])}",
+        )
+
+    def _check_header(self, index: int) -> None:
+        """Make sure that the row just above the data is a header, and not a bad first value."""
+        if not self._above:
+            return
+        row = self._above[-1]
+        cell = row.cell(index)
+        if _MISSING.fullmatch(cell) or (_HAS_DIGITS.match(cell) and not _HEADING.search(cell[-6:])):
+            raise self._mistake(row, f"{cell!r:.60} is not a number")
+        filled = sum(map(bool, row.cells))
+        for earlier in self._above[-2:-1]:
+            could_be_header = sum(map(bool, earlier.cells)) >= filled and earlier.cell(index)
+            close = earlier.line + 1 == row.line or " " not in earlier.cell(index)
+            if could_be_header and close and not _HEADING.search(cell):
+                raise self._mistake(
+                    row,
+                    f"{cell!r:.60} is not a number. If it is the header, "
+                    f"say so as in {self._example(cell)}",
+                )
+
+    def _check_widths(self) -> None:
+        """A row with cells to spare may have a decimal comma, which would shift its columns."""
+        widths = {len(row.cells) for row in self._data}
+        usual = self._header_width() or min(widths)
+        for row in self._data:
+            if any(row.cells[usual:]) or (len(widths) > 1 and len(row.cells) > max(usual, 2)):
+                hint = ": is a comma in a number?" if self._separator == "," else ""
+                raise self._mistake(row, f"has {len(row.cells)} cells, not {usual}{hint}")
+
+    def _example(self, column: str | int) -> str:
+        return f"{{file: {self._file.name}, column: {column!s:.60}}}"
+
+    def _mistake(self, row: _Row, what: str) -> InputError:
+        return InputError(f"{self._file} line {row.line}: {what}")
+
+
+def _has_number(row: _Row) -> bool:
+    return any(read_number(cell.replace(",", ".")) is not None for cell in row.cells)
+
+
+def _same_name(cell: str, name: str) -> bool:
+    return cell.casefold().split() == unicodedata.normalize("NFC", name).casefold().split()
+
+
+def _numbers_the_rows(cells: list[str]) -> bool:
+    counting = (list(map(str, range(first, first + len(cells)))) for first in (0, 1))
+    return len(cells) > 1 and cells in counting

@@ -1,0 +1,103 @@
+"""A few trials of an experiment, played to find a game's mistakes before any job starts."""
+
+import io
+import random
+import time
+from contextlib import redirect_stdout
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from playout.errors import InputError
+from playout.games.answers import declared_error, quantities_and_answers
+from playout.games.playing import Outcomes, Player
+from playout.sampling.blocks import SHORTEST
+from playout.sampling.streams import stream
+from playout.study.model import Experiment
+from playout.study.shards import declared_cost
+
+MOST_ROWS = 10_000_000
+
+_MOST_POINTS = 100
+_MORE_TRIALS = 512
+_QUICK = 0.002  # seconds for the shortest block: a slower game gets no more trials than that
+_ONLY_RNG = "All its randomness must come from `rng`, or no result can be recomputed."
+
+
+def rehearse(experiment: Experiment) -> float:
+    """Raise the first mistake found, or say how many seconds a trial of every point may take."""
+    players = experiment.players(experiment.fit())
+    ends = [players[number] for number in sorted({0, experiment.focus, len(players) - 1})]
+    with redirect_stdout(io.StringIO()):
+        for number in _each_value_once(experiment):
+            players[number].tally(range(SHORTEST))
+        measured = max(map(_check_randomness, ends)) * len(players)
+        rows = fmean(map(_check_answers, ends)) * len(players)
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"the table of {experiment.name} would have about {rows:,.0f} rows, and the limit is "
+            f"{MOST_ROWS:,}: sweep fewer points"
+        )
+    declared = declared_cost(experiment)
+    return declared if experiment.game.hook("cost") else max(declared, measured)
+
+
+def _each_value_once(experiment: Experiment) -> list[int]:
+    """Points along the sweep's diagonal, which between them have every value, or a spread."""
+    shape = [len(values) for values in experiment.values.values()] or [1]
+    along = np.linspace(0, 1, min(max(shape), _MOST_POINTS))
+    indices = [np.rint(along * (length - 1)).astype(int) for length in shape]
+    numbers = np.zeros(along.size, int)
+    for length, index in zip(shape, indices, strict=True):
+        numbers = numbers * length + index
+    return [int(number) for number in numbers]
+
+
+def _check_randomness(player: Player) -> float:
+    """Returns the seconds that a trial took."""
+    seconds = _play_twice(player, SHORTEST)
+    if seconds > _QUICK:
+        return seconds / SHORTEST
+    trials = min(_MORE_TRIALS, player.game.block_trials)
+    return _play_twice(player, trials) / trials
+
+
+def _play_twice(player: Player, trials: int) -> float:
+    shared = _shared_states()
+    rng, same = (stream(player.seed, player.key, 0) for _ in range(2))
+    unused = _state(rng)
+    first = {name: values.copy() for name, values in player.play(rng, trials).items()}
+    started = time.perf_counter()
+    second = player.play(same, trials)
+    seconds = time.perf_counter() - started
+
+    for module, state in _shared_states().items():
+        if state != shared[module]:
+            raise player.mistake(f"draws from the `{module}` module. {_ONLY_RNG}")
+    if not _equal(first, second):
+        raise player.mistake(f"gave different outcomes for the same `rng`. {_ONLY_RNG}")
+    if _state(rng) == unused and any((values != values[0]).any() for values in first.values()):
+        raise player.mistake(f"gave varying outcomes without using `rng`. {_ONLY_RNG}")
+    return seconds
+
+
+def _check_answers(player: Player) -> int:
+    """Returns about how many rows the point will have."""
+    declared_error(player)
+    own, answers = quantities_and_answers(player, player.tally(range(SHORTEST)))
+    return len(own.keys() | answers.keys())
+
+
+def _shared_states() -> dict[str, Any]:
+    _, words, *position = np.random.get_state()  # noqa: NPY002
+    return {"random": random.getstate(), "np.random": (np.asarray(words).tobytes(), position)}
+
+
+def _state(rng: np.random.Generator) -> tuple[Any, str]:
+    return rng.bit_generator.state, repr(rng.bit_generator.seed_seq)  # the latter counts spawns
+
+
+def _equal(first: Outcomes, second: Outcomes) -> bool:
+    same_names = first.keys() == second.keys()
+    return same_names and all(np.array_equal(first[name], second[name]) for name in first)

@@ -1,0 +1,1 @@
+"""Recomputing published results, and replaying single trials."""

@@ -1,0 +1,170 @@
+"""The command. It parses and hands on, importing only what is asked for, so that it starts fast."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from playout.errors import PlayoutError, explain
+
+_PATH = click.Path(path_type=Path)
+_results = click.option(
+    "--results",
+    type=click.Path(path_type=Path, file_okay=False),
+    default="results",
+    metavar="DIR",
+    help="The results folder.  [default: ./results]",
+)
+_game = click.option(
+    "--game",
+    "games",
+    type=_PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A game of the study's own, which you trust to run.",
+)
+
+
+class _Playout(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # cores go to jobs, and it starts faster
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (PlayoutError, OSError) as error:
+            click.echo(f"Error: {explain(error)}", err=True)
+            sys.exit(getattr(error, "exit_status", 1))
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. Finished work and any earlier results are kept.", err=True)
+            sys.exit(130)
+
+
+class _PassesOn(click.Command):
+    """Keeps what follows `--` apart, where click would take the first of it for an argument."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.obj = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- SNAKEMAKE ARGS]"]
+
+
+@click.group(cls=_Playout, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="playout")
+def main() -> None:
+    """Seeded Monte Carlo studies of games of chance.
+
+    Exit status: 0 done; 1 a job failed, an estimate contradicts its exact answer, or an audit
+    found a difference; 2 bad input.
+    """
+
+
+@main.command(cls=_PassesOn)
+@click.argument("config", type=_PATH, required=False)
+@_results
+@click.option("--cores", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]")
+@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a dotted key.")
+@click.option("--profile", default="local", metavar="slurm|DIR", help="Where shards are played.")
+@click.pass_obj
+def run(
+    more: list[str],
+    config: Path | None,
+    results: Path,
+    cores: int | None,
+    changes: tuple[str, ...],
+    profile: str,
+) -> None:
+    """Run a study, and write its tables, figures and report.
+
+    CONFIG defaults to ./config.yaml, or else to the packaged study.
+    """
+    from playout.launch.preparing import read_config
+    from playout.store.plan import Plan
+    from playout.study.config import resolve
+
+    document = read_config([config] if config else [])
+    for change in changes:
+        document.override(change)
+    plan = Plan.of(resolve(document))
+
+    from playout.launch.run import run
+
+    run(plan, results, cores or _all_cores(), profile, more)
+
+
+@main.command()
+@click.argument("target", type=_PATH, default="results", metavar="[RESULTS_DIR | MANIFEST]")
+@click.option("--sample", type=click.IntRange(1), metavar="K", help="Play only K random shards.")
+@_game
+def audit(target: Path, sample: int | None, games: tuple[Path, ...]) -> None:
+    """Recompute published results from their seed, and compare."""
+    from playout.audit.audit import Audit
+
+    click.echo("\n".join(Audit(target, games, sample).run(_all_cores())))
+
+
+@main.command()
+@click.argument("experiment")
+@click.argument("trial")
+@click.option("--at", multiple=True, metavar="PARAM=VALUE", help="The point, in a sweep.")
+@click.option("--results", type=_PATH, default="results", metavar="DIR", help="Or its manifest.")
+@_game
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def replay(
+    experiment: str,
+    trial: str,
+    at: tuple[str, ...],
+    results: Path,
+    games: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Play one trial again, and show its outcomes."""
+    from playout.audit.replay import in_words, replay
+
+    played = replay(results, experiment, trial, at, games)
+    click.echo(json.dumps(played, default=str) if as_json else in_words(played))
+
+
+@main.command()
+@click.argument("folder", type=click.Path(path_type=Path, file_okay=False), metavar="DIR")
+def init(folder: Path) -> None:
+    """Write a small study to edit."""
+    from playout.study.starter import write_starter
+
+    config, game = write_starter(folder)
+    click.echo(f"Wrote {config} and {game}. In that folder, `playout run` makes the report.")
+
+
+@main.command()
+@click.argument("files", type=_PATH, nargs=-1, metavar="[FILE]...")
+def games(files: tuple[Path, ...]) -> None:
+    """List the games, with their parameters, defaults and limits.
+
+    With FILE, describe a game of your own.
+    """
+    from playout.games.game import Game, built_in_games
+    from playout.study.catalogue import describe
+    from playout.study.config import game_at
+
+    chosen = map(game_at, files) if files else map(Game, built_in_games())
+    click.echo("\n\n".join(map(describe, chosen)))
+
+
+@main.command()
+@_results
+def clean(results: Path) -> None:
+    """Delete stored work that the published results do not use."""
+    from playout.store.cleaning import clean
+    from playout.store.layout import Layout
+
+    click.echo(clean(Layout(results)))
+
+
+def _all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""Running the workflow: what the Snakefile asks of playout, and playout of Snakemake."""

@@ -1,0 +1,112 @@
+"""`playout run`: Snakemake, with a lock, resuming, a progress bar and plain errors.
+
+Snakemake runs in this process, so that killing playout leaves no scheduler behind.
+"""
+
+import io
+import shutil
+import signal
+import sys
+from contextlib import chdir, closing, redirect_stderr
+from pathlib import Path
+from types import FrameType
+
+import snakemake.cli
+import snakemake.logging
+
+from playout.bundle import bundled
+from playout.errors import InputError, PlayoutError
+from playout.exhibits import words
+from playout.launch.dag import FROZEN
+from playout.launch.preparing import discard_damaged, get_ready, summary_file, what_stands
+from playout.launch.profiles import profile_arguments
+from playout.launch.progress import Progress
+from playout.store.layout import Layout
+from playout.store.lock import lock
+from playout.store.plan import Plan
+
+_OURS_TO_SET = {"--config", "-C", "--configfile", "--configfiles", "--directory", "-d"}
+_LAST_LINES = 20
+_FULL = 1 << 20  # bytes free
+
+
+def run(plan: Plan, results: Path, cores: int, profile: str, more: list[str]) -> None:
+    for flag in sorted(_OURS_TO_SET & {argument.partition("=")[0] for argument in more}):
+        raise InputError(f"{flag} is for plain Snakemake: here, use CONFIG, --set and --results")
+    layout = Layout(results.absolute())
+    arguments = [
+        *("--snakefile", str(bundled("Snakefile")), "--directory", str(layout.root)),
+        *("--config", f"{FROZEN}={layout.plan(plan.fingerprint).name}"),
+        *profile_arguments(profile),
+        *(("--cores", str(cores)) if profile == "local" else ("--local-cores", str(cores))),
+        # The lock, fingerprints and whole writes stand in for Snakemake's own bookkeeping.
+        *("--rerun-triggers", "mtime", "--workflow-profile", "none"),
+        *("--nolock", "--ignore-incomplete", "--drop-metadata"),
+        *more,
+    ]
+    with lock(layout):
+        discard_damaged(plan, layout)
+        get_ready(plan, layout)
+        with closing(Progress(plan, layout)) as progress:
+            status, said = _snakemake(arguments, progress)
+    summary = summary_file(layout, plan.fingerprint)
+    if status == 2:
+        raise InputError(f"Snakemake refused its arguments: {said.splitlines()[-1]}")
+    if status:
+        causes = _causes(layout, progress, said)
+        raise PlayoutError("\n".join([*causes, what_stands(layout, plan.fingerprint)]).strip())
+    if summary.exists():
+        print(summary.read_text(), end="")
+    else:  # a dry run, or another that only informs
+        print(said, *_describe(plan), sep="\n", file=sys.stderr)
+
+
+def _snakemake(arguments: list[str], progress: Progress) -> tuple[int, str]:
+    """Returns the exit status, and what Snakemake said on standard error."""
+    interrupted = []
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        interrupted.append(number)  # Snakemake will stop its jobs, and swallow the exception
+        raise KeyboardInterrupt
+
+    status, said = 0, io.StringIO()
+    usual = signal.signal(signal.SIGINT, interrupt)
+    snakemake.logging.logger.addFilter(progress)
+    try:
+        with redirect_stderr(said), chdir(Path.cwd()):
+            snakemake.cli.main(arguments)
+    except SystemExit as end:
+        status = int(end.code or 0)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if interrupted:
+        raise KeyboardInterrupt
+    return status, said.getvalue()
+
+
+def _causes(layout: Layout, progress: Progress, said: str) -> list[str]:
+    """Each failed job's own error, or failing that Snakemake's."""
+    if shutil.disk_usage(layout.root).free < _FULL:
+        return [f"the disk that holds {layout.root} is full"]
+    errors: dict[str, str] = {}
+    for [log] in progress.failed_logs.values():
+        file = layout.root / log
+        if file.is_file() and (error := _last_lines(file.read_text(errors="replace"))):
+            rule = Path(log).parts[1]
+            errors.setdefault(error, "" if rule == "publish" else f"{rule} failed ({file}):\n")
+    return [heading + error for error, heading in errors.items()] or [_last_lines(said)]
+
+
+def _last_lines(text: str) -> str:
+    return "\n".join(text.strip().splitlines()[-_LAST_LINES:])
+
+
+def _describe(plan: Plan) -> list[str]:
+    lines = []
+    for part in plan.parts:
+        minutes = [len(positions) * part.play.seconds_per_trial / 60 for positions in part.shards]
+        lines.append(
+            f"{part.experiment.name}: {words.counted(len(minutes), 'shard')} of up to "
+            f"{words.number(max(minutes), 2)} minutes, {words.number(sum(minutes), 2)} in all"
+        )
+    return lines

@@ -1,0 +1,1 @@
+"""From tallies to tables, figures and the report."""

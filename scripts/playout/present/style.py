@@ -1,0 +1,80 @@
+"""How figures look, and how they become files that are the same from run to run."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+import matplotlib.style
+import seaborn as sns
+from matplotlib.figure import Figure
+
+_STYLE = {
+    "font.family": "DejaVu Sans",  # comes with Matplotlib, so it is the same everywhere
+    "font.size": 10,
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#555555",
+    "axes.formatter.limits": (-5, 7),
+    "grid.color": "#e6e6e6",
+    "text.parse_math": False,  # a user's $ is a dollar sign
+    "svg.hashsalt": "playout",
+    "pdf.fonttype": 42,
+}
+_FORMATS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(["Date", "Creator", "Format", "Type"])},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_level": 3}},
+}
+_DPI = 300
+_LEGEND_LETTERS = 72  # that fit on a line
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw in the report's style, whatever a user's matplotlibrc says."""
+    styles = ["default", sns.axes_style("ticks"), _STYLE]
+    with matplotlib.style.context(styles), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def export(chart: Any) -> dict[str, bytes]:
+    figure = cast(Figure, chart.figure)
+    _add_legend(figure)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # laid out once, for all formats
+    files = {}
+    for suffix, options in _FORMATS.items():
+        figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=_DPI, **options)
+        files[suffix] = buffer.getvalue()
+    return files
+
+
+def _add_legend(figure: Figure) -> None:
+    """One legend above all panels, where it can cover nothing."""
+    if figure.legends or any(axes.get_legend() for axes in figure.axes):
+        return
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if entries:
+        widths = [len(label) + 6 for label in entries]
+        columns = max(n for n in range(1, len(widths) + 1) if n == 1 or _fits(widths, n))
+        figure.legend(
+            entries.values(),
+            entries,
+            loc="outside upper center" if figure.get_constrained_layout() else "upper right",
+            ncols=columns,
+            columnspacing=1.2,
+            handletextpad=0.5,
+        )
+
+
+def _fits(widths: list[int], columns: int) -> bool:
+    return sum(sorted(widths)[-columns:]) <= _LEGEND_LETTERS

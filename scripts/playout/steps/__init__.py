@@ -1,0 +1,1 @@
+"""One module a rule of the workflow, each runnable by hand with `python -m`."""

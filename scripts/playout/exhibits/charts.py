@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib import figure, ticker
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 
 from playout.exhibits import words
@@ -22,6 +21,7 @@ WIDTH = 5.6  # inches: a page's text, and still legible on a phone
 
 _MOST_MARKS = 120
 _MOST_TICKS = 10
+_STEPS = [1, 2, 5, 10]  # between ticks
 _DASH: dict[str, Any] = {"linestyle": "", "marker": "_", "markersize": 22}  # a line of one point
 
 
@@ -47,11 +47,24 @@ def panels(x: str, *ys: str, height: float = 4.8, shares: bool = False) -> list[
     chart = figure.Figure(figsize=(WIDTH, height), layout="constrained")
     stack = list(chart.subplots(len(ys), sharex=True, squeeze=False).ravel())
     for axes, label in zip(stack, ys, strict=True):
-        axes.set(xlabel=x if axes is stack[-1] else " ", ylabel=label)
+        axes.set(xlabel=x, ylabel=label)
         axes.xaxis.label.set_visible(axes is stack[-1])
+        axes.locator_params("y", steps=_STEPS)
     if shares:
-        stack[0].yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        in_percent(stack[0])
     return stack
+
+
+def in_percent(axes: Axes) -> None:
+    axes.yaxis.set_major_formatter(_percent)
+
+
+def _percent(share: float, _: Any) -> str:
+    return f"{100 * share:.8g}%"
+
+
+def whole_ticks(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1, steps=_STEPS))
 
 
 def compare(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str = "") -> None:
@@ -78,6 +91,7 @@ def compare(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str 
         s=22 if len(marks) <= 40 else 9,
         linewidth=0,
         zorder=3,
+        clip_on=False,
         label=label or "Simulated, with 95% interval",
         legend=False,
     )
@@ -85,9 +99,7 @@ def compare(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str 
         axes.margins(x=0.5 / len(rows))
         _thin_ticks(axes, list(rows[x]), 0)
     elif (rows[x] % 1 == 0).all():
-        axes.xaxis.set_major_locator(
-            ticker.MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
-        )
+        whole_ticks(axes)
 
 
 def line(axes: Axes, x: Any, y: Any, colour: str = GREY, label: str = "", **style: Any) -> None:
@@ -118,7 +130,10 @@ def distribution(results: Results, outcome: str, label: str) -> Axes:
     elif rows["at"].abs().max() > 1e12 or np.ptp(rows["at"]) > 2 * _MOST_MARKS:
         rows = rows.assign(at=_labels(rows["at"], tally))
     axes.bar(rows["at"], rows["estimate"], color=COLOURS[0], alpha=0.18, linewidth=0)
-    compare(axes, rows, "at")
+    if rows["exact"].notna().any():
+        level = np.arange(len(rows)) if rows["at"].dtype != float else rows["at"]
+        axes.hlines(rows["exact"], level - 0.5, level + 0.5, color=GREY, lw=1.1, label="Exact")
+    compare(axes, rows.assign(exact=np.nan), "at")
     axes.set_ylim(bottom=0)
     return axes
 
@@ -154,7 +169,7 @@ def heat_map(rows: pd.DataFrame, x: str, y: str, labels: Sequence[str], shares: 
     grid = rows.pivot(index=y, columns=x, values="estimate")
     grid = grid.reindex(index=rows[y].unique(), columns=rows[x].unique())
     axes = panels(labels[0], labels[1], height=4)[0]
-    bar = {"label": labels[2], "format": ticker.PercentFormatter(1) if shares else None}
+    bar = {"label": labels[2], "format": ticker.FuncFormatter(_percent) if shares else None}
     sns.heatmap(
         grid,
         ax=axes,
@@ -163,6 +178,8 @@ def heat_map(rows: pd.DataFrame, x: str, y: str, labels: Sequence[str], shares: 
         xticklabels=False,
         yticklabels=False,
         rasterized=grid.size > 2_000,
+        linewidths=0.4,  # in each cell's own colour, which hides the seams between them
+        linecolor="face",
     )
     axes.invert_yaxis()
     axes.set(xlabel=labels[0], ylabel=labels[1])
@@ -183,4 +200,5 @@ def _thin_ticks(axes: Axes, values: list[Any], offset: float) -> None:
     labels = [short(value) for value in values[::every]]
     axes.set_xticks(np.arange(len(values))[::every] + offset, labels)
     if max(map(len, labels)) * len(labels) > 45:
-        setp(axes.get_xticklabels(), rotation=35, ha="right")
+        for label in axes.get_xticklabels():
+            label.set(rotation=35, horizontalalignment="right")

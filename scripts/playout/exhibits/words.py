@@ -24,8 +24,13 @@ def number(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return "unknown"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    power = f"10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+    power = power_of_ten(float(f"1e{exponent}"))
     return power if float(mantissa) == 1 else f"{_minus(f'{float(mantissa):.15g}')} × {power}"
+
+
+def power_of_ten(value: float) -> str:
+    exponent = round(math.log10(value))
+    return f"10{str(exponent).translate(_SUPERSCRIPT)}" if exponent else "1"
 
 
 def percent(chance: float, digits: int = 3) -> str:

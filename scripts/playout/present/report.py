@@ -105,7 +105,7 @@ def _ledger(chapters: list[Chapter]) -> dict[str, list[dict[str, Any]]]:
 
 def _prose(text: str) -> Markup:
     """Text as it is, but for `names` in backticks."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _fill(**context: Any) -> str:

@@ -1,6 +1,7 @@
 """How figures look, and how they become files that are the same from run to run."""
 
 import io
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,8 +47,9 @@ def house_style() -> Iterator[None]:
 def export(chart: Any) -> dict[str, bytes]:
     figure = cast(Figure, chart.figure)
     _add_legend(figure)
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")  # laid out once, for all formats
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)  # laid out once, for all formats
     files = {}
     for suffix, options in _FORMATS.items():
         figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=_DPI, **options)
@@ -66,6 +68,7 @@ def _add_legend(figure: Figure) -> None:
     if entries:
         widths = [len(label) + 6 for label in entries]
         columns = max(n for n in range(1, len(widths) + 1) if n == 1 or _fits(widths, n))
+        columns = math.ceil(len(widths) / math.ceil(len(widths) / columns))  # in even rows
         figure.legend(
             entries.values(),
             entries,

@@ -26,7 +26,7 @@ def exp(x: Reals) -> Reals:
         series *= rest
         series /= term
         series += 1
-    return np.asarray(np.ldexp(series, doublings.astype(np.int32)))
+    return np.ldexp(series, doublings.astype(np.int32))
 
 
 def normal_quantile(share: Reals) -> Reals:
@@ -35,7 +35,7 @@ def normal_quantile(share: Reals) -> Reals:
     tail = np.minimum(share, 1 - share)
     cell = np.searchsorted(below, tail).clip(1, below.size - 1) - 1
     within = (tail - below[cell]) / (below[cell + 1] - below[cell])
-    z = _GRID_START + (cell + within) * _GRID_STEP
+    z: Reals = _GRID_START + (cell + within) * _GRID_STEP
     return np.where(share > 0.5, -z, z)
 
 

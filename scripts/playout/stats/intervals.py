@@ -27,13 +27,15 @@ class Spread(NamedTuple):
 def at_most(hits: ArrayLike, trials: int, chance: float | Reals) -> Reals:
     """The binomial chance of so many hits or fewer."""
     count = np.asarray(hits, np.float64)
-    return np.where(count >= trials, 1.0, special.betaincc(count + 1, trials - count, chance))
+    tail = special.betaincc(count + 1, trials - count, chance)
+    return np.where(count >= trials, 1.0, np.where(count < 0, 0.0, tail))
 
 
 def at_least(hits: ArrayLike, trials: int, chance: float | Reals) -> Reals:
     """The binomial chance of so many hits or more."""
     count = np.asarray(hits, np.float64)
-    return np.where(count <= 0, 1.0, special.betainc(count, trials - count + 1, chance))
+    tail = special.betainc(count, trials - count + 1, chance)
+    return np.where(count <= 0, 1.0, np.where(count > trials, 0.0, tail))
 
 
 def of_shares(hits: Reals, trials: int) -> tuple[Reals, Reals, Reals]:

@@ -1,5 +1,6 @@
 """What the steps share: their command line, and how they fail."""
 
+import gc
 import inspect
 import sys
 from collections.abc import Callable
@@ -16,6 +17,7 @@ def run(step: Callable[..., None]) -> None:
         sys.exit(
             f"usage: python -m playout.steps.{step.__name__} RESULTS {' '.join(names).upper()}"
         )
+    gc.freeze()  # so that Python need not go through all the modules again as it exits
     try:
         step(Layout(Path(sys.argv[1])), *sys.argv[2:])
     except (PlayoutError, OSError) as error:

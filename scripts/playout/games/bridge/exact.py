@@ -1,10 +1,10 @@
 """The bridge, exactly: the number of broken panes is binomial."""
 
 import numpy as np
-from scipy.stats import binom
 
 from playout.sampling.portable import Reals
 from playout.stats.distributions import by_value, summarise
+from playout.stats.intervals import at_least, at_most
 from playout.stats.quantities import Answers
 
 
@@ -15,9 +15,11 @@ def exact(*, players: int, steps: int, safe: float) -> Answers:
 
 def chances_left(players: int, steps: int, safe: float) -> Reals:
     """The chances that 0, 1, ... `players` are left after the last step."""
-    held = steps - players + np.arange(players + 1)
-    chances = np.asarray(binom.pmf(held, steps, safe))
-    chances[0] = binom.cdf(held[0], steps, safe)
+    held = steps - players + np.arange(players + 2)  # the panes that must hold to leave so many
+    below, above = at_most(held - 1, steps, safe), at_least(held, steps, safe)
+    # Differences of the smaller tail keep the digits of rare events.
+    chances = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above)) + 0.0
+    chances[0] = below[1]
     return chances
 
 

@@ -40,7 +40,7 @@ def _four_prisoners(post: Results) -> Iterator[Claim]:
     for place, (flip, published) in enumerate(_RANKED.items(), start=1):
         if flip in post["flips"]:
             true_place = true_order.index(flip) + 1
-            noise = f"Its place is noise: {place} in the post, and {true_place} exactly."
+            noise = f"Its rank is noise: {place} of these in the post, and {true_place} in truth."
             text, note = f"Going free at p = {flip:.2f}", noise * (place != true_place)
             yield Claim.share(text, published, exact[flip], _TRIALS, note)
     yield Claim.stated("Best p", "0.3420391", post.get("optimal_flip").exact)

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from matplotlib import ticker
-
 from playout.exhibits import charts, words
 from playout.exhibits.charts import Figure, Table
 from playout.exhibits.results import Results
@@ -70,7 +68,7 @@ def _many_prisoners(heads: float) -> str:
     fair = " For a fair coin that is λ = 2 ln 2, and the chance is 1/2 − 1/4 = 1/4."
     return (
         "With many prisoners, the number of coins flipped is Poisson with mean λ = Np. No tails "
-        "shows with chance exp(−λ(1 − `heads`)), and from that goes exp(−λ), the chance that "
+        "shows with chance exp(−λ(1 − `heads`)), but exp(−λ) of that is the chance that "
         f"nobody flips. The difference peaks at {words.percent(chance, 4)}, where λ = "
         f"{words.number(coins, 7)}.{fair * (heads == 0.5)} A billion prisoners should each flip "
         f"with chance {words.number(best, 7)}, and would go free "
@@ -132,7 +130,7 @@ def _best_by_prisoners(results: Results) -> Figure:
     charts.line(top, flips["prisoners"], flips["exact"], label="Exact")
     top.set_ylim(bottom=0)
     charts.compare(bottom, chances, "prisoners")
-    bottom.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    charts.in_percent(bottom)
     if 0 < results["heads"] < 1:
         _, limit = poisson_limit(results["heads"])
         charts.guide(bottom, f"Limit: {words.percent(limit)}", y=limit)
@@ -150,7 +148,7 @@ def _coins_flipped(results: Results) -> Figure:
     coins = rows["prisoners"] * rows["exact"]
     axes = charts.canvas("Prisoners, N", "N × best p")
     charts.line(axes, rows["prisoners"], coins, label="Exact")
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    charts.whole_ticks(axes)
     if 0 < heads < 1:
         limit, _ = poisson_limit(heads)
         charts.guide(axes, f"Limit: {'2 ln 2 = ' * (heads == 0.5)}{words.number(limit)}", y=limit)

@@ -77,7 +77,7 @@ def _still_playing(results: Results) -> Figure:
     axes = charts.canvas(f"{unit.title()}s played", "Chance of still playing")
     charts.compare(axes, pd.DataFrame(rows | {"exact": exact})[playing > 0], "at")
     axes.set_yscale("log")
-    axes.yaxis.set_major_formatter(lambda chance, _: words.number(chance))
+    axes.yaxis.set_major_formatter(lambda chance, _: words.power_of_ten(chance))
     axes.yaxis.set_minor_formatter(ticker.NullFormatter())
     return Figure(
         "still_playing",

@@ -53,7 +53,7 @@ def details(results: Results) -> Iterator[str | Table]:
     )
     if results["players"] >= _IN_THE_SHOW:
         yield (
-            f"In the show, {_IN_THE_SHOW} players survived. Here exactly that many survive "
+            f"In the show, {_IN_THE_SHOW} players survived. Here exactly that many survive in "
             f"{words.share(results.get('p_survivors', _IN_THE_SHOW))} of timed games"
             f"{where(results)}, and with no clock the exact chance is "
             f"{words.percent(_untimed(results)['p_survivors', _IN_THE_SHOW], 4)}."

@@ -8,7 +8,7 @@ report: .venv/ready
 	@$(VENV)/playout run
 
 test: .venv/ready
-	$(VENV)/python -m pytest --numprocesses auto
+	$(VENV)/python -m pytest --numprocesses auto --dist loadgroup
 
 bench: .venv/ready
 	$(INSTALL) --require-hashes -r tests/benchmarks/requirements.lock

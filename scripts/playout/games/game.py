@@ -11,8 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from playout.errors import InputError
-from playout.games import importing
-from playout.games.importing import BUILT_IN
+from playout.games.importing import BUILT_IN, Namespace
 from playout.games.sources import watching_reads, with_imports
 from playout.sampling.blocks import SHORTEST
 
@@ -48,6 +47,7 @@ class Game:
         self.is_folder = self.path.is_dir()
         self.folder = self.path if self.is_folder else self.path.parent
         self.name = self.path.name if self.is_folder else self.path.stem
+        self._namespace = Namespace(self.folder)
         self._modules: dict[Path, ModuleType] = {}
         self._hooks: dict[str, Any] = {}
         self._read: defaultdict[Path, set[str]] = defaultdict(set)
@@ -82,6 +82,12 @@ class Game:
         with self.running("play"):
             functions = filter(None, map(self.hook, ("play", "fit")))
             signatures = [inspect.signature(each, eval_str=True) for each in functions]
+        for each in list(signatures[0].parameters.values())[2:]:
+            if each.kind is each.POSITIONAL_OR_KEYWORD and not self.hook("fit"):
+                raise InputError(
+                    f"{self._file('play')}: put a * before `{each.name}`, as in "
+                    f"play(rng, trials, *, {each.name}): the config sets what follows it"
+                )
         every = (each for signature in signatures for each in signature.parameters.values())
         return {each.name: each for each in every if each.kind is each.KEYWORD_ONLY}
 
@@ -109,14 +115,13 @@ class Game:
         """What these parts of the game are made of: code, and any data beside it read so far."""
         roots = {self._file(part) for part in parts}
         read = {Path(path) for root in roots for path in self._read[root]}
-        beside = {path for path in read if importing.is_users(path, self.folder) and path.is_file()}
+        beside = {path for path in read if self._namespace.holds(path) and path.is_file()}
         return with_imports(roots if self.is_built_in else roots | beside, self.folder)
 
     @contextmanager
     def running(self, hook: str, file: Path | None = None) -> Iterator[None]:
         """Run the game's code, and put any failure in its author's terms."""
-        if not self.is_built_in:
-            importing.folders.enter(self.folder)
+        self._namespace.open()
         try:
             with watching_reads(self._read[file or self._file(_homes(hook)[0])]):
                 yield
@@ -132,7 +137,7 @@ class Game:
             return f"{error.filename} line {error.lineno}: {type(error).__name__}: {error.msg}"
         what = f"{type(error).__name__}: {error}"
         for frame in reversed(traceback.extract_tb(error.__traceback__)):
-            if importing.is_users(Path(frame.filename), self.folder):
+            if self._namespace.holds(Path(frame.filename)):
                 return f"{frame.filename} line {frame.lineno}: {what}\n    {frame.line}"
         return f"{self.path}: could not use `{hook}`: {what}"
 
@@ -146,7 +151,7 @@ class Game:
     def _module(self, file: Path) -> ModuleType:
         if file not in self._modules:
             with self.running(file.name, file):
-                self._modules[file] = importing.import_file(file)
+                self._modules[file] = self._namespace.load(file)
         return self._modules[file]
 
     def _fresh(self, name: str, value: Any) -> Any:

@@ -4,17 +4,20 @@ Cached bytecode is trusted on a file's size and time, so it can outlive an edit,
 would then be stored under a new fingerprint.
 """
 
-import hashlib
+import itertools
 import sys
 from importlib import import_module
-from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.machinery import FileFinder, ModuleSpec, NamespaceLoader, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import ClassVar
 
 from playout.bundle import PACKAGE
 
 BUILT_IN = PACKAGE / "games"
+
+_OWN = "_playout_game_"
 
 
 class _SourceLoader(SourceFileLoader):
@@ -22,59 +25,72 @@ class _SourceLoader(SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
-class _Folders:
-    """Lets one game's folder at a time be imported from, as two may each have a `helpers.py`."""
+class Namespace:
+    """The modules of one game. Two games may each have a `helpers.py`, so one is open at a time."""
 
-    def __init__(self) -> None:
-        self.current: Path | None = None
-        self._set_aside: dict[Path, dict[str, ModuleType]] = {}
-        sys.path_hooks.insert(0, self._finder)
+    _open: ClassVar["Namespace | None"] = None
+    _numbers = itertools.count()
 
-    def enter(self, folder: Path) -> None:
-        if folder == self.current:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._package = f"{_OWN}{next(self._numbers)}"
+        self._set_aside: dict[str, ModuleType] = {}
+
+    def open(self) -> None:
+        """Let the game import what is beside it."""
+        if Namespace._open is self or self._folder.parent == BUILT_IN:
             return
-        if self.current:
-            sys.path.remove(str(self.current))
-            names = [name for name, module in sys.modules.items() if self._is_beside(name, module)]
-            self._set_aside[self.current] = {name: sys.modules.pop(name) for name in names}
-        self.current = folder
-        sys.modules.update(self._set_aside.pop(folder, {}))
-        sys.path.append(str(folder))  # last, so that a `random.py` there breaks nothing
-        sys.path_importer_cache.pop(str(folder), None)
+        if Namespace._open:
+            Namespace._open._close()
+        Namespace._open = self
+        sys.modules.update(self._set_aside)
+        sys.path.append(str(self._folder))  # last, so that a `random.py` there breaks nothing
+        for entry in [each for each in sys.path_importer_cache if self.holds(Path(each))]:
+            del sys.path_importer_cache[entry]
 
-    def _is_beside(self, name: str, module: ModuleType) -> bool:
-        loader = getattr(getattr(module, "__spec__", None), "loader", None)
-        return isinstance(loader, _SourceLoader) and not name.startswith(("playout.", "_playout"))
+    def load(self, file: Path) -> ModuleType:
+        if self._folder.parent == BUILT_IN:
+            return import_module(f"playout.games.{self._folder.name}.{file.stem}")
+        # A package of its own makes `from .play import ...` work, and keeps names from clashing.
+        if self._package not in sys.modules:
+            package = ModuleSpec(self._package, None, is_package=True)
+            package.submodule_search_locations = [str(self._folder)]
+            sys.modules[self._package] = module_from_spec(package)
+        name = f"{self._package}.{file.stem.replace('.', '_')}"
+        spec = ModuleSpec(name, loader := _SourceLoader(name, str(file)), origin=str(file))
+        spec.has_location = True
+        module = sys.modules[name] = module_from_spec(spec)
+        loader.exec_module(module)
+        return module
 
-    def _finder(self, entry: str) -> FileFinder:
-        folder = Path(entry)
-        if folder.parent == BUILT_IN or (self.current and is_users(folder, self.current)):
+    def holds(self, path: Path) -> bool:
+        """Is this in the game's folder, and not part of an installation that is kept there too?"""
+        installed = (Path(sys.prefix), Path(sys.base_prefix), PACKAGE.parent)
+        inside = [place for place in installed if self._folder in place.parents]
+        return path.is_relative_to(self._folder) and not any(map(path.is_relative_to, inside))
+
+    def _close(self) -> None:
+        beside = [
+            name
+            for name, module in sys.modules.items()
+            if not name.startswith(("playout.", _OWN)) and _is_from_source(module)
+        ]
+        self._set_aside = {name: sys.modules.pop(name) for name in beside}
+        sys.path.remove(str(self._folder))
+
+    @classmethod
+    def finder(cls, entry: str) -> FileFinder:
+        if Path(entry).parent == BUILT_IN or (cls._open and cls._open.holds(Path(entry))):
             return FileFinder(entry, (_SourceLoader, [".py"]))
         raise ImportError
 
 
-def is_users(path: Path, folder: Path) -> bool:
-    """Is this in a game's folder, and not part of an installation that is kept there too?"""
-    installed = (Path(sys.prefix), Path(sys.base_prefix), PACKAGE)
-    inside = [place for place in installed if place.is_relative_to(folder)]
-    return path.is_relative_to(folder) and not any(map(path.is_relative_to, inside))
+def _is_from_source(module: ModuleType) -> bool:
+    """Loaded by a game, or a folder of such modules with no `__init__.py`."""
+    spec = getattr(module, "__spec__", None)
+    if isinstance(loader := getattr(spec, "loader", None), NamespaceLoader) and Namespace._open:
+        return any(map(Namespace._open.holds, map(Path, module.__path__)))
+    return isinstance(loader, _SourceLoader)
 
 
-folders = _Folders()
-
-
-def import_file(file: Path) -> ModuleType:
-    if file.parent.parent == BUILT_IN:
-        return import_module(f"playout.games.{file.parent.name}.{file.stem}")
-    # A package of its own makes `from .play import ...` work, and keeps its name from clashing.
-    package = f"_playout_{hashlib.sha256(bytes(file.parent)).hexdigest()[:12]}"
-    if package not in sys.modules:
-        sys.modules[package] = module_from_spec(ModuleSpec(package, None, is_package=True))
-        sys.modules[package].__path__.append(str(file.parent))
-    name = f"{package}.{file.stem.replace('.', '_')}"
-    loader = _SourceLoader(name, str(file))
-    spec = spec_from_file_location(name, file, loader=loader)
-    assert spec
-    module = sys.modules[name] = module_from_spec(spec)
-    loader.exec_module(module)
-    return module
+sys.path_hooks.insert(0, Namespace.finder)

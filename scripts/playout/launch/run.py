@@ -15,7 +15,7 @@ import snakemake.cli
 import snakemake.logging
 
 from playout.bundle import bundled
-from playout.errors import InputError, PlayoutError
+from playout.errors import InputError, PlayoutError, explain
 from playout.exhibits import words
 from playout.launch.dag import FROZEN
 from playout.launch.preparing import discard_damaged, get_ready, summary_file, what_stands
@@ -44,17 +44,19 @@ def run(plan: Plan, results: Path, cores: int, profile: str, more: list[str]) ->
         *("--nolock", "--ignore-incomplete", "--drop-metadata"),
         *more,
     ]
-    with lock(layout):
-        discard_damaged(plan, layout)
-        get_ready(plan, layout)
-        with closing(Progress(plan, layout)) as progress:
-            status, said = _snakemake(arguments, progress)
+    try:
+        with lock(layout):
+            discard_damaged(plan, layout)
+            get_ready(plan, layout)
+            with closing(Progress(plan, layout)) as progress:
+                status, said = _snakemake(arguments, progress)
+    except OSError as error:
+        raise _failure([explain(error)], plan, layout) from error
     summary = summary_file(layout, plan.fingerprint)
     if status == 2:
         raise InputError(f"Snakemake refused its arguments: {said.splitlines()[-1]}")
     if status:
-        causes = _causes(layout, progress, said)
-        raise PlayoutError("\n".join([*causes, what_stands(layout, plan.fingerprint)]).strip())
+        raise _failure(_causes(layout, progress, said), plan, layout)
     if summary.exists():
         print(summary.read_text(), end="")
     else:  # a dry run, or another that only informs
@@ -82,6 +84,10 @@ def _snakemake(arguments: list[str], progress: Progress) -> tuple[int, str]:
     if interrupted:
         raise KeyboardInterrupt
     return status, said.getvalue()
+
+
+def _failure(causes: list[str], plan: Plan, layout: Layout) -> PlayoutError:
+    return PlayoutError("\n".join([*causes, what_stands(layout, plan.fingerprint)]).strip())
 
 
 def _causes(layout: Layout, progress: Progress, said: str) -> list[str]:

@@ -13,7 +13,7 @@ Reals = NDArray[np.float64]
 
 _LN2 = 0.6931471805599453
 _GRID_STEP = 2.0**-13
-_GRID_START = -9.0  # the normal distribution has 1e-19 below it
+_GRID_START = -10.0  # the normal distribution has 1e-23 below it
 
 
 def exp(x: Reals) -> Reals:

@@ -104,8 +104,7 @@ class _Sheet:
             if summary := next(filter(_SUMMARY.fullmatch, row.cells), None):
                 raise self._mistake(row, f"looks like a summary ({summary}): remove the row")
             if (value := read_number(cell.replace(",", "."))) is None:
-                what = f"{cell!r:.60} is not a number" if cell else f"column {index + 1} is empty"
-                raise self._mistake(row, what)
+                raise self._mistake(row, _not_a_number(cell, index))
             if "," in cell and len(marks) == 2:
                 raise self._mistake(row, f"{cell} has a comma, but other numbers have a point")
             if _THOUSANDS.fullmatch(cell) and cell[-4] not in proven:
@@ -163,18 +162,15 @@ class _Sheet:
             return
         row = self._above[-1]
         cell = row.cell(index)
-        if _MISSING.fullmatch(cell) or (_HAS_DIGITS.match(cell) and not _HEADING.search(cell[-6:])):
-            raise self._mistake(row, f"{cell!r:.60} is not a number")
+        if _MISSING.fullmatch(cell) or (_HAS_DIGITS.match(cell) and len(cell.split()) < 3):
+            raise self._mistake(row, _not_a_number(cell, index))
         filled = sum(map(bool, row.cells))
         for earlier in self._above[-2:-1]:
             could_be_header = sum(map(bool, earlier.cells)) >= filled and earlier.cell(index)
             close = earlier.line + 1 == row.line or " " not in earlier.cell(index)
             if could_be_header and close and not _HEADING.search(cell):
-                raise self._mistake(
-                    row,
-                    f"{cell!r:.60} is not a number. If it is the header, "
-                    f"say so as in {self._example(cell)}",
-                )
+                hint = f". If it is the header, say so as in {self._example(cell)}"
+                raise self._mistake(row, _not_a_number(cell, index) + hint * bool(cell))
 
     def _check_widths(self) -> None:
         """A row with cells to spare may have a decimal comma, which would shift its columns."""
@@ -190,6 +186,10 @@ class _Sheet:
 
     def _mistake(self, row: _Row, what: str) -> InputError:
         return InputError(f"{self._file} line {row.line}: {what}")
+
+
+def _not_a_number(cell: str, index: int) -> str:
+    return f"{cell!r:.60} is not a number" if cell else f"column {index + 1} is empty"
 
 
 def _has_number(row: _Row) -> bool:

@@ -4,11 +4,11 @@ import re
 from decimal import Decimal
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from playout.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252"]  # in order, where there is no byte-order mark
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _LONGEST_NUMBER = 400
 
@@ -21,10 +21,10 @@ def read_text(file: Path, most_bytes: int) -> str:
         raise InputError(f"{file}: {error.strerror}") from error
     if len(data) > most_bytes:
         raise InputError(f"{file} is larger than the limit of {most_bytes:,} bytes")
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if text is None or "\0" in str(text):
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"{file} is not plain text: save it as UTF-8")
-    return str(text)
+    return text
 
 
 def read_number(text: str) -> int | float | None:

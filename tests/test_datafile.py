@@ -1,0 +1,89 @@
+"""Step times as people really save them."""
+
+import pytest
+
+from helpers import digest_of, experiment_of
+from playout.errors import InputError
+
+TIMES = [36.5, 20, 25, 112]
+
+
+def experiment(tmp_path, data, column=None):
+    file = tmp_path / "times.csv"
+    file.write_bytes(data.encode() if isinstance(data, str) else data)
+    given = {"file": str(file), "column": column} if column else str(file)
+    return experiment_of("timed_bridge", trials=100, step_times=given)
+
+
+@pytest.mark.parametrize(
+    ("data", "column"),
+    [
+        ("36.5\n20\n25\n112", None),
+        ("seconds\r\n36.5\r\n20\r\n25\r\n112\r\n", None),
+        ("seconds\r36.5\r20\r25\r112\r", None),
+        *[("36.5\n20\n25\n112\n".encode(code), None) for code in ("utf-8-sig", "utf-16")],
+        ("durée\n36.5\n20\n25\n112\n".encode("cp1252"), "Durée"),
+        ("who\tseconds\nZoë\t36,5\nA\t20\nB\t25\nC\t112\n".encode("utf-16"), None),
+        ("sep=;\nwho;seconds\nA;36,5\nB;20\nC;25,0\nD;112\n", None),
+        ("seconds\n36,5\n20\n25\n112\n", None),
+        ("seconds\n36,5\n20,0\n25,0\n112,0\n", "seconds"),
+        ('"seconds"\n"36,5"\n"20"\n "25" \n"112"\n', None),
+        ("Steps of episode 7\n\nseconds\n\n36.5\n  \n20\n25\n112\n\n", None),
+        ("Timings\nseconds\n36.5\n20\n25\n112\n", None),
+        ("Episode 7,,\n,,\nstep,who,seconds\n1,A,36.5\n,,\n2,B,20\n3,C,25\n4,D,112\n", None),
+        ("seconds,\n36.5,\n20,\n25,\n1.12e2,\n", None),
+        ("day,seconds\n2021-09-17,36.5\n2021-09-17,20\n2021-09-18,25\n2021-09-18,112\n", None),
+        ("Count,4\nplayer, Seconds \n96,36.5\n17,20\n62,25\n244,112\n", "seconds"),
+        ("96,36.5\n17,20\n62,25\n244,112\n", 2),
+        ('seconds,note\n36.5,"slow,\nthen fast"\n20\n25,\n112,ok\n', None),
+    ],
+)
+def test_same_as_the_inline_list(tmp_path, data, column):
+    inline = experiment_of("timed_bridge", trials=100, step_times=TIMES)
+    read = experiment(tmp_path, data, column)
+    assert (read.values, read.fit(), digest_of(read)) == (
+        inline.values,
+        inline.fit(),
+        digest_of(inline),
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "column", "message"),
+    [
+        ("", None, "times.csv: found no numbers"),
+        ("seconds\n", None, "times.csv line 1: found no numbers"),
+        ("seconds\n36\n", None, "times.csv line 2: must be a list of 2 to"),
+        ("36\n36\n36\n", None, "times.csv lines 1 to 3: the step times are all equal"),
+        ("seconds\n36\n\n0\n", None, "times.csv line 4: each must be a number from 0.001"),
+        ("36\n−5\n", None, "line 2: each must be"),
+        ("36\nslow\n20\n", None, "line 2: 'slow' is not a number"),
+        ("seconds\nslow\n36\n20\n", None, "line 2: 'slow' is not a number"),
+        ("who,seconds\nA,slow\nB,36\nC,20\n", None, "line 2: 'slow' is not a number"),
+        ("3b\n36\n20\n", None, "line 1: '3b' is not a number"),
+        ("49 s\n36\n20\n", None, "line 1: '49 s' is not a number"),
+        ("49 sec\n36\n20\n", None, "line 1: '49 sec' is not a number"),
+        ("NA\n36\n20\n", None, "line 1: 'NA' is not a number"),
+        ("36\nnan\n20\n", None, "line 2: 'nan' is not a number"),
+        ("who,seconds\nA,36\nB,\nC,20\n", None, "line 3: column 2 is empty"),
+        ("who,seconds\nA,\nB,36\nC,20\n", None, "line 2: column 2 is empty"),
+        ("step,seconds\n1,36 s\n2,20 s\n", None, "line 2: '36 s' is not a number"),
+        ("step,seconds\n1,\n2,\n", None, "line 1: which column"),
+        ("player,seconds\n96,36\n17,20\n", None, "line 1: which column is meant: player, seconds"),
+        ("a,b\n96,36\n17,20\n", "second", "line 1: no column is called 'second'"),
+        ("a,a\n96,36\n17,20\n", "a", "2 columns are called"),
+        ("36,5\n20\n25\n", None, "line 1: is 36,5 one number or two"),
+        ("Times\n1,36\n2,20\n", None, "line 2: is 1,36 one number or two"),
+        ("36,20,25,49\n", None, "line 1: which column"),
+        ("who,seconds\nA,20\nB,36,5\n", None, "line 3: has 3 cells, not 2"),
+        ("who;seconds\nA;20\nB;1,234\n", None, "line 3: is the mark in 1,234 for thousands"),
+        ("who;seconds\nA;20\nB;1.234\n", None, "line 3: is the mark in 1.234 for thousands"),
+        ("who;seconds\nA;20.5\nB;1,5\n", None, "line 3: 1,5 has a comma"),
+        ("who,seconds\nA,20\nB,36\nTotal,56\n", None, "line 4: looks like a summary"),
+        ('seconds\n20\n"36\n25\n', None, "line 3: check the quotes"),
+        (b"PK\x03\x04\x00\x00\x08\x00\x81\xff\x00", None, "not plain text"),
+    ],
+)
+def test_what_is_ambiguous_or_impossible_is_refused(tmp_path, data, column, message):
+    with pytest.raises(InputError, match=message):
+        experiment(tmp_path, data, column)

@@ -1,0 +1,197 @@
+"""Games from outside the package."""
+
+import csv
+import io
+import os
+
+import pytest
+
+from helpers import DICE, digest_of, experiment_of, player_of, study_in, totals_of, write
+from playout.errors import InputError
+from playout.present.totals import total
+from playout.store.plan import Plan
+from playout.study.rehearsal import rehearse
+
+STUDY = "seed: 1\ntrials: 100\nexperiments: {it: {game: game.py}}"
+
+
+def game(tmp_path, body, signature="", more=""):
+    lines = "\n".join(f"    {line}" for line in body.split("; "))
+    source = (
+        f"import random\nimport numpy as np\ndef play(rng, trials{signature}):\n{lines}\n{more}\n"
+    )
+    return write(tmp_path, game_py=source) / "game.py"
+
+
+def table(experiment):
+    made = total(experiment, experiment.fit(), totals_of(experiment))
+    return list(csv.DictReader(io.StringIO(made["table"])))
+
+
+def sweep_fingerprint(folder):
+    return Plan.of(study_in(folder)).parts[0].play.fingerprint
+
+
+def test_outcomes_of_every_kind(tmp_path):
+    body = (
+        "coin = rng.random(trials) < 0.5; "
+        "return {'won': coin, 'debt': -3 * coin, 'huge': [2**80 + int(c) for c in coin], "
+        "'wide': rng.integers(0, 2**62, trials), 'real': rng.normal(5, 1, trials)}"
+    )
+    rows = table(experiment_of(game(tmp_path, body), trials=40_000))
+    cell = {(row["quantity"], row["at"]): row["estimate"] for row in rows}
+    assert cell["mean_won", ""] == cell["p_debt", "-3"] == cell["p_huge", str(2**80 + 1)]
+    assert float(cell["median_wide", ""]) == pytest.approx(2**61, rel=0.02)
+    assert float(cell["quantile_real", "0.95"]) == pytest.approx(6.645, abs=0.04)
+    assert not [row for row in rows if row["quantity"] in ("p_wide", "p_real")]
+
+
+def test_reals_do_not_depend_on_sharding(tmp_path):
+    file = game(
+        tmp_path, "return {'x': rng.normal(1e9, 1, trials), 'y': rng.standard_cauchy(trials)}"
+    )
+    tables = [table(experiment_of(file, trials=50_000, shard_trials=n)) for n in (8, 9000, 10**6)]
+    assert tables[0] == tables[1] == tables[2]
+
+
+def test_a_loop_may_give_whole_numbers_in_one_block_and_reals_in_the_next(tmp_path):
+    file = game(
+        tmp_path, "return {'x': [1.5 if rng.random() < 0.01 else 0 for _ in range(trials)]}"
+    )
+    experiments = [experiment_of(file, trials=3000, shard_trials=n) for n in (8, 10**6)]
+    assert totals_of(experiments[0])[0]["x"].kind == "real"
+    assert digest_of(experiments[0]) == digest_of(experiments[1])
+
+
+def test_a_hundred_trials_do_not_cost_a_large_block(tmp_path):
+    file = game(
+        tmp_path, "SIZES.append(trials); return {'x': rng.random(trials)}", more="SIZES = []"
+    )
+    player = player_of(file)
+    player.tally(range(100))
+    assert sum(player.game.hook("SIZES")) == 128
+
+
+def test_parameters_of_every_kind(tmp_path):
+    signature = ", *, n: int, rate=0.5, on=True, mode='a', weights=(1, 2), names: list[str] = []"
+    file = game(
+        tmp_path,
+        "SEEN.append(locals()); names.append('x'); return {'x': rng.random(trials)}",
+        signature,
+        "SEEN = []",
+    )
+    player = player_of(file, n=3.0, rate=1, on="no", mode="010", weights=[3, 4], names=["a"])
+    player.tally(range(16))
+    seen = player.game.hook("SEEN")[-1]
+    given = [seen[name] for name in ("n", "rate", "on", "mode", "weights", "names")]
+    assert repr(given) == "[3, 1.0, False, '010', (3, 4), ['a', 'x']]"
+
+
+def test_text_stays_text_in_a_table(tmp_path):
+    file = game(tmp_path, "return {'x': rng.random(trials)}", ", *, label='a'")
+    labels = {row["label"] for row in table(experiment_of(file, label=["=1+1", 'a,"b"\nc', "-x"]))}
+    assert labels == {"'=1+1", 'a,"b"\nc', "'-x"}
+
+
+@pytest.mark.parametrize(
+    ("body", "signature", "more", "message"),
+    [
+        ("x = 1; return 1 / 0", "", "", r"game.py line 5: ZeroDivisionError.*\n    return 1 / 0"),
+        ("return (", "", "", "game.py line 4: SyntaxError"),
+        ("return {}", "", "import nothing_such", "line 5: ModuleNotFoundError"),
+        ("return {}", "", "del play", "needs a function play"),
+        ("return {}", ", rolls=4", "", r"put a \* before `rolls`"),
+        ("return rng.random(trials)", "", "", "line 3: play.. must return a dict"),
+        ("return {'x': rng.random(5)}", "", "", r"`x` for each trial, but for 8 .* shape \(5,\)"),
+        ("return {'x': rng.random()}", "", "", r"shape \(\)"),
+        ("return {'x': np.full(trials, np.nan)}", "", "", "returned NaN in `x`"),
+        ("return {'x': [float('nan')] * trials}", "", "", "returned NaN in `x`"),
+        ("return {'x': np.full(trials, np.inf, np.float32)}", "", "", "beyond"),
+        ("return {'x': [10**400] * trials}", "", "", "beyond"),
+        ("return {'x': ['a'] * trials}", "", "", "booleans, whole numbers or reals"),
+        ("return {'x': [None] * trials}", "", "", "booleans, whole numbers or reals"),
+        ("return {'x': np.random.random(trials) < 1e-9}", "", "", "the `np.random` module"),
+        ("return {'x': [random.random() for _ in range(trials)]}", "", "", "the `random` module"),
+        ("return {'x': np.random.default_rng().random(trials)}", "", "", "different outcomes"),
+        ("return {'x': np.random.default_rng(7).random(trials)}", "", "", "without using `rng`"),
+        ("return {}", ", *, seed=1", "", "rename the parameter `seed`"),
+        ("return {}", ", *, low=1", "", "rename the parameter `low`"),
+        ("return {}", ", *, n: int", "", "it.n: has no default"),
+        ("return {}", ", *, a: np.ndarray = 1", "", "may be numbers, booleans, strings or lists"),
+        ("return {}", "", "BLOCK_TRIALS = 1000", "power of two"),
+        ("return {}", "", "def cost(): return 0", "positive number of seconds"),
+        ("return {}", "", "def check(): raise ValueError('too hard')", "experiments.it: too hard"),
+        *[
+            (
+                "return {'won': rng.random(trials) < 0.5}",
+                "",
+                f"def exact({names}): return {answers}",
+                message,
+            )
+            for names, answers, message in [
+                ("", "{'mean_wn': 0.5}", "no quantity. Did you mean mean_won"),
+                ("", "{'mean_won': 50}", "which is a chance"),
+                ("", "{'mean_won': float('nan')}", "not a finite number"),
+                ("", "0.5", "must return a dict"),
+                ("*, rolls", "{}", "could not use `exact`.*'rolls'"),
+            ]
+        ],
+    ],
+)
+def test_mistakes_are_found_before_any_job(tmp_path, body, signature, more, message):
+    with pytest.raises(InputError, match=message):
+        rehearse(experiment_of(game(tmp_path, body, signature, more), trials=1000))
+
+
+def test_a_mistake_at_one_value_of_a_sweep_is_found(tmp_path):
+    file = game(tmp_path, "return {'x': rng.random(trials) + 1 // (n - 13)}", ", *, n=1")
+    with pytest.raises(InputError, match="ZeroDivisionError"):
+        rehearse(experiment_of(file, n={"from": 1, "to": 40}))
+
+
+@pytest.mark.parametrize(
+    ("body", "edited"),
+    [
+        ("SIDES = 6", "game.py"),
+        ("from helper import SIDES", "helper.py"),
+        ("from .helper import SIDES", "helper.py"),
+        ("from parts.deep import SIDES", "helper.py"),
+        ("SIDES = __import__('importlib').import_module('helper').SIDES", "helper.py"),
+        ("SIDES = int(open(__file__.replace('game.py', 'sides.txt')).read())", "sides.txt"),
+    ],
+)
+def test_an_edit_is_played_anew_even_at_the_same_size_and_time(tmp_path, body, edited):
+    game(tmp_path, f"{body}; return {{'x': rng.integers(0, SIDES, trials)}}")
+    write(tmp_path, config_yaml=STUDY, helper_py="SIDES = 6", sides_txt="6", unused_py="")
+    write(tmp_path / "parts", deep_py="from helper import SIDES")
+    before = sweep_fingerprint(tmp_path)
+    (tmp_path / "unused.py").write_text("# an edit")
+    assert sweep_fingerprint(tmp_path) == before
+
+    file, times = tmp_path / edited, (tmp_path / edited).stat()
+    file.write_text(file.read_text().replace("6", "8"))
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert sweep_fingerprint(tmp_path) != before
+    assert not list(tmp_path.rglob("*.pyc"))
+
+
+def test_two_games_may_each_have_a_helper_of_one_name(tmp_path):
+    players = []
+    for value in 1, 2:
+        folder = write(tmp_path / str(value), helper_py=f"VALUE = {value}")
+        players.append(
+            player_of(game(folder, "import helper; return {'x': [helper.VALUE] * trials}"))
+        )
+    assert [player.tally(range(1))["x"].total for player in players * 2] == [1, 2, 1, 2]
+
+
+def test_in_a_folder_only_the_rules_are_played_anew(tmp_path):
+    folder = write(
+        tmp_path / "dice", play_py=DICE, figures_py="", exact_py="from .play import play"
+    )
+    write(tmp_path, config_yaml=STUDY.replace("game.py", "dice"))
+    [before] = Plan.of(study_in(tmp_path)).parts
+    write(folder, figures_py="def finding(results): return 'Sixes.'")
+    [after] = Plan.of(study_in(tmp_path)).parts
+    assert (after.play.fingerprint, after.totals) == (before.play.fingerprint, before.totals)
+    assert after.section != before.section

@@ -17,6 +17,8 @@ bench: .venv/ready
 
 pin: report
 	cp results/manifest.json results/pinned.json
+	$(VENV)/playout run tests/variants.yaml --results results/variants
+	cp results/variants/manifest.json tests/pinned_variants.json
 
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header
 lock:

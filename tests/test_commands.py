@@ -63,6 +63,7 @@ def test_a_dry_run_shows_the_plan_and_plays_nothing(tmp_path):
         (["run", "--profile", "./none"], "does not exist"),
         (["run", "--", "--no-such-flag"], "unrecognized arguments: --no-such-flag"),
         (["run", "--", "--config", "seed=1"], "use CONFIG, --set and --results"),
+        (["run", "--profile", "slurm", "--results", "it's $(x)"], "cannot hand the path"),
         (["audit"], "does not exist"),
         (["clean"], "does not exist"),
     ],

@@ -21,6 +21,7 @@ def test_trials_in_any_spelling(typed):
 
 def test_values_are_read_as_typed():
     assert study_of(config(top="seed: 010")).seed == 10
+    assert study_of(config(top="seed:\xa0010")).seed == 10
     assert study_of(config(top="seed: 0")).seed == 0
     assert study_of(config(top=f"seed: {2**100 + 1}")).seed == 2**100 + 1
     assert values("{bridge: {safe: {from: 0, to: 0.1, by: 0.01}}}", "safe")[7] == 0.07
@@ -112,7 +113,7 @@ BOMB = "a: &0 [x,x,x,x,x,x,x,x,x]\n" + "".join(
         (config("{spider: {spout: 200}}"), "spout 200.* turns on average"),
         (config("{../up: {game: bridge}}"), "no slash"),
         (config("{A: {game: bridge}, a: {game: spider}}"), "would share its files with A"),
-        (config("\n\tbridge: {}"), "line 3: not YAML"),
+        (config("\n\tbridge: {}"), "line 3: not YAML: it has a tab"),
         ("seed: \x07", "line 1: has the control character"),
         ("a: &a [*a]", "holds itself"),
         pytest.param("[" * 5000, "nested too deeply", id="deep"),

@@ -34,6 +34,7 @@ def experiment(tmp_path, data, column=None):
         ("seconds,\n36.5,\n20,\n25,\n1.12e2,\n", None),
         ("day,seconds\n2021-09-17,36.5\n2021-09-17,20\n2021-09-18,25\n2021-09-18,112\n", None),
         ("Count,4\nplayer, Seconds \n96,36.5\n17,20\n62,25\n244,112\n", "seconds"),
+        ("step,seconds\n1.0,\uff13\uff16.5\n2.0,20\n3.0,25\n4.0,112\n", None),
         ("96,36.5\n17,20\n62,25\n244,112\n", 2),
         ('seconds,note\n36.5,"slow,\nthen fast"\n20\n25,\n112,ok\n', None),
     ],

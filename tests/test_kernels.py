@@ -115,8 +115,10 @@ def test_a_lottery_owes_each_prize_exactly_its_chance():
     weights = np.array([1, 10**9, 3 * 10**9 + 7], object)
     lottery, paid, scale = draws.Lottery(np.arange(3), weights), np.zeros(3, object), Fraction(1)
     for _ in range(4):
-        paid += np.bincount(lottery._table, minlength=3).astype(object) * (scale / 2**16)
-        scale *= 1 - Fraction(lottery._table.size, 2**16)
+        paid += np.bincount(lottery._table[: lottery._sold], minlength=3).astype(object) * (
+            scale / 2**16
+        )
+        scale *= 1 - Fraction(lottery._sold, 2**16)
         lottery = lottery._rest
     assert all(
         0 <= Fraction(w, weights.sum()) - p <= scale < 1e-17

@@ -177,7 +177,11 @@ def test_default_figures_for_any_outcome(tmp_path, outcome):
 
 
 def test_a_users_text_stays_text_and_the_printed_config_runs(tmp_path):
-    game = f"def play(rng, trials, *, label='a'):\n    '''{NASTY}'''\n    return {{{NASTY!r}: rng.random(trials)}}"
+    game = f"""
+    def play(rng, trials, *, label="a"):
+        {NASTY!r}
+        return {{{NASTY!r}: rng.random(trials)}}
+    """
     quoted = "'" + NASTY.replace("'", "''") + "'"
     entry = f"{quoted}: {{game: game.py, label: [{quoted}, '010', 'true', {'w' * 150}]}}"
     write(tmp_path, game_py=game, config_yaml=f"seed: 1\ntrials: 99\nexperiments:\n  {entry}")

@@ -20,7 +20,7 @@ def test_the_same_results_despite_a_cancelled_job_and_an_edited_config(tmp_path)
     local = write(tmp_path / "local", config_yaml=STUDY)
     playout("run", cwd=local)
 
-    folder = write(tmp_path / 'it\'s a "café"', config_yaml=STUDY)
+    folder = write(tmp_path / "it's a café", config_yaml=STUDY)
     slurm("scontrol", "update", "PartitionName=other", "State=DOWN")  # so that the jobs wait
     site = ["--default-resources", "slurm_partition=other", "slurm_account=games"]
     run = start(folder, "--profile", "slurm", "--", *QUICKLY, *site)
@@ -46,7 +46,7 @@ def test_the_same_results_despite_a_cancelled_job_and_an_edited_config(tmp_path)
 def test_a_sites_own_profile(dice_run, dice):
     profile = "executor: slurm\njobs: 4\nslurm-status-command: squeue\nslurm-no-account: true\n"
     write(dice / "site", config_yaml=profile)
-    playout("run", "--results", "on-site", "--profile", "./site", "--", *QUICKLY, cwd=dice)
-    assert digests(dice / "on-site") == digests(dice_run / "results")
+    playout("run", "--results", '"on site"', "--profile", "./site", "--", *QUICKLY, cwd=dice)
+    assert digests(dice / '"on site"') == digests(dice_run / "results")
     folders = slurm("squeue", "-h", "--states=COMPLETED", "-o", "%Z")
     assert sum(folder.startswith(str(dice)) for folder in folders) == 4

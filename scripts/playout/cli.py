@@ -70,7 +70,7 @@ def main() -> None:
 @_results
 @click.option("--cores", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a dotted key.")
-@click.option("--profile", default="local", metavar="slurm|DIR", help="Where shards are played.")
+@click.option("--profile", metavar="slurm|DIR", help="Play shards on a cluster.")
 @click.pass_obj
 def run(
     more: list[str],
@@ -78,7 +78,7 @@ def run(
     results: Path,
     cores: int | None,
     changes: tuple[str, ...],
-    profile: str,
+    profile: str | None,
 ) -> None:
     """Run a study, and write its tables, figures and report.
 

@@ -125,7 +125,7 @@ def _typed(objects: Values) -> Values:
         whole = list(map(int, objects))
         return np.array(whole, np.int64 if max(map(abs, whole)) < 2**63 else object)
     if all(issubclass(kind, Real | np.bool_) for kind in kinds):
-        return np.where(abs(objects) > LARGEST, np.inf, objects).astype(np.float64)
+        return np.array([np.inf if abs(each) > LARGEST else each for each in objects], np.float64)
     return np.array(list(map(str, objects)))
 
 

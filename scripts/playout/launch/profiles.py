@@ -1,4 +1,4 @@
-"""Snakemake's arguments for a profile: playout's own, or a site's."""
+"""Snakemake's arguments for where shards are played: here, on Slurm, or by a site's profile."""
 
 import shutil
 import subprocess
@@ -9,14 +9,27 @@ from playout.bundle import bundled
 from playout.errors import InputError
 
 
-def profile_arguments(profile: str) -> list[str]:
-    if profile in ("local", "slurm"):
-        more = _slurm_arguments() if profile == "slurm" else []
-        return ["--profile", str(bundled(f"workflow/profiles/{profile}")), *more]
+def executor_arguments(profile: str | None, cores: int, folder: Path, flags: set[str]) -> list[str]:
+    """`flags` are those that the user passes on to Snakemake."""
+    if not (profile or {"--executor", "-e"} & flags):
+        return ["--profile", str(bundled("workflow/profiles/local")), "--cores", str(cores)]
+    for path in map(str, [folder, bundled("Snakefile")]):
+        # Snakemake quotes paths in a job's script as Python would, and a shell misreads some.
+        if "\\" in repr(path) or ("'" in path and {"$", "`"} & set(path)):
+            raise InputError(
+                f"Snakemake cannot hand the path {path} to a cluster: choose one with no "
+                "backslash, and no ' together with any of \" $ `"
+            )
+    return ["--local-cores", str(cores), *_profile_arguments(profile)]
+
+
+def _profile_arguments(profile: str | None) -> list[str]:
+    if profile == "slurm":
+        return ["--profile", str(bundled("workflow/profiles/slurm")), *_slurm_arguments()]
     # Snakemake looks for a bare name among the user's and the site's profiles.
-    if "/" in profile and not Path(profile).exists():
+    if profile and "/" in profile and not Path(profile).exists():
         raise InputError(f"--profile {profile} does not exist: give slurm, or a profile's folder")
-    return ["--profile", profile]
+    return ["--profile", profile] if profile else []
 
 
 def _slurm_arguments() -> list[str]:

@@ -19,7 +19,7 @@ from playout.errors import InputError, PlayoutError, explain
 from playout.exhibits import words
 from playout.launch.dag import FROZEN
 from playout.launch.preparing import discard_damaged, get_ready, summary_file, what_stands
-from playout.launch.profiles import profile_arguments
+from playout.launch.profiles import executor_arguments
 from playout.launch.progress import Progress
 from playout.store.layout import Layout
 from playout.store.lock import lock
@@ -30,15 +30,15 @@ _LAST_LINES = 20
 _FULL = 1 << 20  # bytes free
 
 
-def run(plan: Plan, results: Path, cores: int, profile: str, more: list[str]) -> None:
-    for flag in sorted(_OURS_TO_SET & {argument.partition("=")[0] for argument in more}):
+def run(plan: Plan, results: Path, cores: int, profile: str | None, more: list[str]) -> None:
+    flags = {argument.partition("=")[0] for argument in more}
+    for flag in sorted(_OURS_TO_SET & flags):
         raise InputError(f"{flag} is for plain Snakemake: here, use CONFIG, --set and --results")
     layout = Layout(results.absolute())
     arguments = [
         *("--snakefile", str(bundled("Snakefile")), "--directory", str(layout.root)),
         *("--config", f"{FROZEN}={layout.plan(plan.fingerprint).name}"),
-        *profile_arguments(profile),
-        *(("--cores", str(cores)) if profile == "local" else ("--local-cores", str(cores))),
+        *executor_arguments(profile, cores, layout.root, flags),
         # The lock, fingerprints and whole writes stand in for Snakemake's own bookkeeping.
         *("--rerun-triggers", "mtime", "--workflow-profile", "none"),
         *("--nolock", "--ignore-incomplete", "--drop-metadata"),
@@ -71,19 +71,34 @@ def _snakemake(arguments: list[str], progress: Progress) -> tuple[int, str]:
         interrupted.append(number)  # Snakemake will stop its jobs, and swallow the exception
         raise KeyboardInterrupt
 
-    status, said = 0, io.StringIO()
+    said = io.StringIO()
     usual = signal.signal(signal.SIGINT, interrupt)
     snakemake.logging.logger.addFilter(progress)
     try:
         with redirect_stderr(said), chdir(Path.cwd()):
-            snakemake.cli.main(arguments)
-    except SystemExit as end:
-        status = int(end.code or 0)
+            status = _main(arguments)
     finally:
         signal.signal(signal.SIGINT, usual)
     if interrupted:
         raise KeyboardInterrupt
     return status, said.getvalue()
+
+
+def _main(arguments: list[str]) -> int:
+    """Snakemake's own `main`, less its default limit on the rate of jobs.
+
+    No argument turns that limit off, and it adds a timer for every job that then ticks for ever.
+    """
+    try:
+        parser, parsed = snakemake.cli.parse_args(arguments)
+        if vars(parsed.max_jobs_per_timespan) == {"max_jobs": 100, "timespan": 1}:
+            parsed.max_jobs_per_timespan = None
+        return 0 if snakemake.cli.args_to_api(parsed, parser) else 1
+    except SystemExit as end:
+        return int(end.code or 0)
+    except Exception as error:
+        print(error, file=sys.stderr)
+        return 1
 
 
 def _failure(causes: list[str], plan: Plan, layout: Layout) -> PlayoutError:
@@ -95,11 +110,11 @@ def _causes(layout: Layout, progress: Progress, said: str) -> list[str]:
     if shutil.disk_usage(layout.root).free < _FULL:
         return [f"the disk that holds {layout.root} is full"]
     errors: dict[str, str] = {}
-    for [log] in progress.failed_logs.values():
-        file = layout.root / log
-        if file.is_file() and (error := _last_lines(file.read_text(errors="replace"))):
-            rule = Path(log).parts[1]
-            errors.setdefault(error, "" if rule == "publish" else f"{rule} failed ({file}):\n")
+    for logs in progress.failed_logs.values():  # the job's own, then any of its executor's
+        rule, files = Path(logs[0]).parts[1], (layout.root / log for log in logs)
+        if file := next((each for each in files if each.is_file() and each.stat().st_size), None):
+            heading = "" if rule == "publish" else f"{rule} failed ({file}):\n"
+            errors.setdefault(_last_lines(file.read_text(errors="replace")), heading)
     return [heading + error for error, heading in errors.items()] or [_last_lines(said)]
 
 

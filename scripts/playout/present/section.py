@@ -53,7 +53,6 @@ def _results(experiment: Experiment, totals: Totals) -> Results:
         io.StringIO(totals["table"]),
         usecols=list(COLUMNS[:-1]),
         dtype={"quantity": "category", **numbers},
-        float_precision="round_trip",
     )
     table.index = pd.Index(np.repeat(np.arange(len(totals["rows"])), totals["rows"]))
     return Results(

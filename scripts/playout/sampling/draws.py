@@ -18,7 +18,7 @@ Whole = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 _TICKETS = 1 << 16
-_ROLLS_AT_ONCE = 1 << 17
+_ROLLS_AT_ONCE = 1 << 18
 _MOST_PRIZES = 2_500  # any more, and over 2% of the tickets would be spare
 
 
@@ -54,12 +54,13 @@ class Lottery:
     def __init__(self, prizes: Whole, weights: NDArray[np.object_]) -> None:
         tickets = (weights * _TICKETS // weights.sum()).astype(np.intp)
         self._prizes, self._owed = prizes, weights * _TICKETS % weights.sum()
-        self._table = np.repeat(prizes, tickets)
+        self._sold = int(tickets.sum())
+        self._table = np.resize(np.repeat(prizes, tickets), _TICKETS)
 
     def draw(self, rng: Generator, count: int) -> Whole:
         tickets = raw(rng, count, 16)
-        prizes = self._table.take(tickets, mode="clip")
-        if (spare := positions(tickets > self._table.size - 1)).size:
+        prizes = self._table.take(tickets, mode="wrap")  # the quickest mode
+        if (spare := positions(tickets > self._sold - 1)).size:
             prizes[spare] = self._rest.draw(rng, spare.size)
         return prizes
 
@@ -78,12 +79,24 @@ class Die:
         prizes = runs.ravel().view(f"u{self._together * faces.itemsize}")
         self._lottery = Lottery(prizes, _weights_of_runs(chances, self._together))
 
-    def rows(self, rng: Generator, width: int) -> Iterator[Whole]:
-        """Endless rows of rolls. Short rows are rolled several at a time."""
-        count = width * min(-(-_ROLLS_AT_ONCE // width), 64)
-        while True:
-            runs = self._lottery.draw(rng, -(-count // (8 * self._together)) * 8)
-            yield from runs.view(self._faces.dtype)[:count].reshape(-1, width)
+    def roll(self, rng: Generator, count: int) -> Whole:
+        """At least `count` rolls."""
+        runs = self._lottery.draw(rng, -(-count // (8 * self._together)) * 8)
+        return runs.view(self._faces.dtype)
+
+
+class Rolls:
+    """A supply of a die's rolls, made in bulk because each call has a fixed cost."""
+
+    def __init__(self, rng: Generator, die: Die, expected: int) -> None:
+        self._rng, self._die, self._at_once = rng, die, min(expected, _ROLLS_AT_ONCE)
+        self._unused = die.roll(rng, 0)
+
+    def take(self, count: int) -> Whole:
+        if self._unused.size < count:
+            self._unused = self._die.roll(self._rng, max(self._at_once // count, 1) * count)
+        taken, self._unused = self._unused[:count], self._unused[count:]
+        return taken
 
 
 def spin(rng: Generator, count: int, chance: float) -> Flags:

@@ -15,11 +15,13 @@ from playout.sampling import portable
 from playout.sampling.draws import Whole, batches, positions, raw
 from playout.sampling.portable import Reals
 
-Judge = Callable[[Whole], Whole]
+Judge = Callable[[Whole, int], Whole]
+"""Gives verdicts on totals, which are counted in units of so many ticks."""
 
 _CELLS = 1 << 16
 _UNITS = 2046  # in the cap: the rough bounds of 32 times add up in 16 bits
 _PAIRS_AT_ONCE = 16
+_HELD_DRAWS = 1 << 22
 
 
 class CappedTimes:
@@ -43,7 +45,7 @@ class CappedTimes:
 
         `judge` must be monotone, and the same for all totals from `limit` on.
         """
-        sizes = (batch.stop - batch.start for batch in batches(trials, count, 1 << 23))
+        sizes = (batch.stop - batch.start for batch in batches(trials, count, _HELD_DRAWS))
         return np.concatenate([self._by_8_bits(rng, size, count, judge, limit) for size in sizes])
 
     def _by_8_bits(
@@ -60,10 +62,10 @@ class CappedTimes:
             low += bounds & 0xFFFF
             high += bounds >> 16
             if int(low.min()) * self._unit >= limit:
-                return judge(np.full(trials, limit))
+                return judge(low, self._unit)
 
-        verdicts = judge(low * np.int64(self._unit))
-        if (close := positions(verdicts != judge(high * np.int64(self._unit)))).size:
+        verdicts = judge(low, self._unit)
+        if (close := positions(verdicts != judge(high, self._unit))).size:
             pairs = np.array([row.take(close) for row in drawn], np.uint16)
             leading = np.concatenate([pairs & 0xFF, pairs >> 8])[:count]
             verdicts[close] = self._by_16_bits(rng, leading, judge)
@@ -71,15 +73,15 @@ class CappedTimes:
 
     def _by_16_bits(self, rng: Generator, leading: Whole, judge: Judge) -> Whole:
         cells = (leading << 8 | raw(rng, leading.size, 8).reshape(leading.shape)).astype(np.intp)
-        verdicts = judge(self._edges.take(cells).sum(axis=0))
-        if (close := positions(verdicts != judge(self._edges[1:].take(cells).sum(axis=0)))).size:
+        verdicts = judge(self._edges.take(cells).sum(axis=0), 1)
+        if (close := positions(verdicts != judge(self._edges[1:].take(cells).sum(axis=0), 1))).size:
             verdicts[close] = self._by_48_bits(rng, cells.take(close, axis=1), judge)
         return verdicts
 
     def _by_48_bits(self, rng: Generator, cells: Whole, judge: Judge) -> Whole:
         within = (raw(rng, cells.size, 32).reshape(cells.shape) + 0.5) * 2.0**-32
         seconds = _quantile((cells + within) / _CELLS, *self._model)
-        return judge(self._in_ticks(seconds).sum(axis=0))
+        return judge(self._in_ticks(seconds).sum(axis=0), 1)
 
     def _in_ticks(self, seconds: Reals) -> Whole:
         return (seconds * float(self._ticks_per_second)).clip(0, self._cap).astype(np.int64)

@@ -17,11 +17,15 @@ from playout.study.text import read_number, read_text
 
 MOST_BYTES = 10_000_000
 
+_PLAIN = {ord("−"): "-"} | {
+    wide: chr(wide - 0xFEE0) for wide in range(0xFF0B, 0xFF1A)
+}  # wide digits
 _HAS_DIGITS = re.compile(r"(?!\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d\d)\W{0,2}\d")  # but is no date
 _MISSING = re.compile(r"#\S+[!?]|#?n/?a|nan|-?inf\w*|null|none|missing|-+|\?+", re.I)
 _HEADING = re.compile(r"time|timing|sec|duration|value|weight|measure|^\W*s\W*$", re.I)
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median):?", re.I)
 _BARE_COMMA = re.compile(r"-?\d+(,\d+)?")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}\b)")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -48,7 +52,7 @@ def read_column(file: Path, column: str | int | None) -> list[Measurement]:
 class _Sheet:
     def __init__(self, file: Path) -> None:
         self._file = file
-        text = unicodedata.normalize("NFC", read_text(file, MOST_BYTES)).replace("−", "-")
+        text = unicodedata.normalize("NFC", read_text(file, MOST_BYTES)).translate(_PLAIN)
         lines = [line for line in text.splitlines() if re.search(r"\d", line)]
         usual = (mark for mark in "\t;" if 2 * sum(mark in line for line in lines) > len(lines))
         self._separator = next(usual, ",")
@@ -103,7 +107,7 @@ class _Sheet:
         for row, cell in zip(self._data, cells, strict=True):
             if summary := next(filter(_SUMMARY.fullmatch, row.cells), None):
                 raise self._mistake(row, f"looks like a summary ({summary}): remove the row")
-            if (value := read_number(cell.replace(",", "."))) is None:
+            if (value := _number(cell)) is None:
                 raise self._mistake(row, _not_a_number(cell, index))
             if "," in cell and len(marks) == 2:
                 raise self._mistake(row, f"{cell} has a comma, but other numbers have a point")
@@ -143,7 +147,7 @@ class _Sheet:
             [row.cell(index) for row in self._data]
             for index in range(min(max(len(row.cells) for row in self._data), 1_000))
         ]
-        numeric = [at for at, cells in enumerate(columns) if any(map(_HAS_DIGITS.match, cells))]
+        numeric = [at for at, cells in enumerate(columns) if _is_mostly_digits(cells)]
         if sum(map(any, columns)) > 1 or self._header_width():
             numeric = [at for at in numeric if not _numbers_the_rows(columns[at])]
         if len(numeric) == 1:
@@ -192,8 +196,17 @@ def _not_a_number(cell: str, index: int) -> str:
     return f"{cell!r:.60} is not a number" if cell else f"column {index + 1} is empty"
 
 
+def _number(cell: str) -> float | None:
+    return read_number(_SPACED_THOUSANDS.sub("", cell).replace(",", "."))
+
+
+def _is_mostly_digits(cells: list[str]) -> bool:
+    filled = list(filter(None, cells))
+    return 0 < len(filled) <= 2 * sum(bool(_HAS_DIGITS.match(cell)) for cell in filled)
+
+
 def _has_number(row: _Row) -> bool:
-    return any(read_number(cell.replace(",", ".")) is not None for cell in row.cells)
+    return any(_number(cell) is not None for cell in row.cells)
 
 
 def _same_name(cell: str, name: str) -> bool:
@@ -201,5 +214,6 @@ def _same_name(cell: str, name: str) -> bool:
 
 
 def _numbers_the_rows(cells: list[str]) -> bool:
-    counting = (list(map(str, range(first, first + len(cells)))) for first in (0, 1))
-    return len(cells) > 1 and cells in counting
+    first = _number(cells[0])
+    counts_on = (_number(cell) == at for at, cell in enumerate(cells, start=first == 1))
+    return len(cells) > 1 and all(counts_on)

@@ -4,6 +4,7 @@ PyYAML parses the structure. Its own reading of values is not used, as that make
 and `16:00` into 960, leaves `1e6` as text, and keeps the last of two equal keys.
 """
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -16,6 +17,7 @@ from playout.study.text import read_number, read_text
 MOST_BYTES = 1_000_000
 MOST_VALUES = 200_000
 
+_PASTED_SPACES = re.compile(r"(?:^|(?<=[:,]))[ \xa0]+", re.MULTILINE)  # web pages use no-break ones
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 Keys = tuple[str, ...]
@@ -34,7 +36,8 @@ class Document:
     @classmethod
     def read(cls, file: Path) -> Self:
         reader = _Reader(str(file), file.absolute().parent, has_lines=True)
-        return cls(reader.parse(read_text(file, MOST_BYTES), ()), reader.origins)
+        text = _PASTED_SPACES.sub(lambda run: " " * len(run[0]), read_text(file, MOST_BYTES))
+        return cls(reader.parse(text, ()), reader.origins)
 
     def override(self, assignment: str, flag: str = "--set", merge: bool = False) -> None:
         """Apply `KEY=VALUE` from a command line, where paths start from the current folder."""
@@ -103,6 +106,8 @@ class _Reader:
             return root and self._value(root, keys)
         except yaml.MarkedYAMLError as error:
             problem = ", ".join(filter(None, [error.context, error.problem]))
+            if "'\\t'" in problem:
+                problem = "it has a tab, where only spaces will do"
             raise _mistake(self._place(error.problem_mark), keys, f"not YAML: {problem}") from error
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position) + 1

@@ -44,7 +44,8 @@ def play(
     first_win, first_loss = np.empty((2, trials), first_above.dtype)
     for batch in batches(trials, prisoners, 1 << 20):
         count = prisoners * (batch.stop - batch.start)
-        numbers = (raw(rng, count, 16) >> 1).reshape(prisoners, -1)
+        numbers = raw(rng, count, 16).reshape(prisoners, -1)
+        numbers >>= 16 - _FIRST_BITS
         shows_heads = spin(rng, count, heads).reshape(prisoners, -1)
         win, loss = map(first_above.take, _lowest(numbers, shows_heads, _FIRST_BITS))
 
@@ -59,8 +60,10 @@ def play(
 
 def _lowest(numbers: Whole, shows_heads: Flags, bits: int) -> tuple[Whole, Whole]:
     """Strategies above the lowest number flip a coin. Those above the lowest tails lose."""
-    out_of_reach = shows_heads.view(np.uint8).astype(numbers.dtype) << bits
-    return numbers.min(axis=0), (numbers | out_of_reach).min(axis=0)
+    of_tails = shows_heads.view(np.uint8).astype(numbers.dtype)
+    of_tails <<= bits  # heads are put beyond every strategy
+    of_tails |= numbers
+    return numbers.min(axis=0), of_tails.min(axis=0)
 
 
 @lru_cache(maxsize=8)

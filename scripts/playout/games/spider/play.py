@@ -9,14 +9,14 @@ import numpy as np
 from annotated_types import Interval
 from numpy.random import Generator
 
-from playout.sampling.draws import Die, Flags, Whole
+from playout.sampling.draws import Die, Flags, Rolls, Whole
 from playout.sampling.tally import Tally
 from playout.stats.quantities import Choice, Quantile, Quantities
 
 BLOCK_TRIALS = 1 << 19
 LONG_GAMES = (0.9, 0.95, 0.99)
 
-_FEW_GAMES = 1_000  # dropping fewer saves less than it costs
+_FEW_GAMES = 500  # dropping fewer saves less than it costs
 
 
 def play(
@@ -37,39 +37,45 @@ def play(
     Several `spiders` take turns in seat order, and the first one out ends the game, whose length
     is then counted in rounds.
     """
-    moves = _possible_moves(spout, die, rain, rain_beats_exit)
+    moves = Rolls(rng, _possible_moves(spout, die, rain, rain_beats_exit), expected=16 * trials)
     heights = np.zeros((spiders, trials), _height_type(spout, die))
     stretches = []
     while heights.size:  # play a stretch of every game, then drop those that ended
-        made, playing = _play_stretch(rng, moves, heights, spout)
+        made, playing = _play_stretch(moves, heights, spout)
         stretches.append((made, unfinished := np.flatnonzero(playing)))
         heights = heights.take(unfinished, axis=1)
 
-    before_exit = np.zeros(0, np.uint32)  # how many moves come before the one that wins
-    for made, unfinished in reversed(stretches):
-        later, before_exit = before_exit, made.astype(np.uint32)
-        before_exit[unfinished] = later + made.max()
-
+    before_exit = _join(stretches)  # how many moves come before the one that wins
     if spiders == 1:
         return {"turns": before_exit + 1}
     rounds = before_exit // spiders
     return {"turns": rounds + 1, "winner": before_exit - rounds * spiders + 1}
 
 
-def _play_stretch(rng: Generator, moves: Die, heights: Whole, spout: int) -> tuple[Whole, Flags]:
-    """Play rounds until enough games end: how many moves did each outlast, and is it still on?"""
+def _play_stretch(moves: Rolls, heights: Whole, spout: int) -> tuple[Whole, Flags]:
+    """Play rounds until most games end: how many moves did each outlast, and is it still on?"""
     spiders, games = heights.shape
     made, playing = np.zeros(games, np.uint8), np.ones(games, np.bool_)
-    next_moves = moves.rows(rng, games)
     for _ in range(255 // spiders):  # as many as a byte can count
-        for height, move in zip(heights, next_moves, strict=False):
+        for height in heights:
+            move = moves.take(games)
             height += np.abs(move)  # climb
             playing &= height <= spout  # out, if above the top
             height *= (move > 0).view(np.int8)  # rain
             made += playing.view(np.uint8)
-        if np.count_nonzero(playing) <= max(games * 2 // 5 - _FEW_GAMES, 0):
+        if np.count_nonzero(playing) <= max(games // 3 - _FEW_GAMES, 0):
             break
     return made, playing
+
+
+def _join(stretches: list[tuple[Whole, Whole]]) -> Whole:
+    """Each game's moves, over all the stretches that it was in."""
+    longest = sum(int(made.max()) for made, _ in stretches)
+    total = np.zeros(0, np.min_scalar_type(longest + 1))
+    for made, unfinished in reversed(stretches):
+        later, total = total, made.astype(total.dtype)
+        total[unfinished] = later + made.max()  # an unfinished game made every move
+    return total
 
 
 @lru_cache(maxsize=8)

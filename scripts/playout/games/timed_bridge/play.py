@@ -18,7 +18,7 @@ from playout.sampling.tally import Tally
 from playout.stats.lognormal import LogNormal
 from playout.stats.quantities import Quantities
 
-BLOCK_TRIALS = 1 << 16
+BLOCK_TRIALS = 1 << 17
 
 # The steps of the show, in seconds, as timed by John Paul Helveston.
 MEASURED = (36, 20, 25, 49, 66, 22, 112, 10, 115, 184, 144, 18, 22, 36, 28, 15, 10)
@@ -62,11 +62,12 @@ def play(
     clock = Clock.set(time_limit, step_cap, follow_time)
     left = bridge.cross(rng, trials, players, steps, safe)
 
-    def time_allows(total: Whole) -> Whole:
-        """How many players could get off before the limit, after steps that took `total`."""
+    def time_allows(total: Whole, unit: int) -> Whole:
+        """How many players could get off before the limit, after steps of `total` units."""
         if not clock.follow:
-            return (total < clock.limit) * left.dtype.type(players)
-        return (-((total - clock.limit) // clock.follow)).clip(0, players).astype(left.dtype)
+            return (total < -(-clock.limit // unit)).astype(left.dtype) * players
+        overrun = total * np.int64(unit) - clock.limit
+        return (-(overrun // clock.follow)).clip(0, players).astype(left.dtype)
 
     times = _step_times(meanlog, sdlog, clock.ticks_per_second, clock.cap)
     allowed = times.judge_totals(rng, trials, steps, time_allows, clock.limit)

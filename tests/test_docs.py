@@ -5,8 +5,8 @@ import shlex
 import shutil
 
 import pytest
-from helpers import ROOT, playout
 
+from helpers import ROOT, playout
 from playout.games.game import Game, built_in_games
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

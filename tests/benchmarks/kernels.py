@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+
 import peers
 
 sys.path.append(str(Path(__file__).parents[1]))

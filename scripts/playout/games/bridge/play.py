@@ -21,10 +21,9 @@ Chance = Annotated[float, Interval(ge=0, le=1)]
 def play(
     rng: Generator, trials: int, *, players: Players = 16, steps: Steps = 18, safe: Chance = 0.5
 ) -> dict[str, Whole]:
-    """A line of `players` crosses a bridge of `steps` steps, each with two panes of glass. At
-    every step the leader picks the pane that holds with chance `safe`. Otherwise the leader
-    falls, the step is known from then on, and the next player leads. Whoever is left after the
-    last step survives.
+    """A line of `players` crosses a glass bridge. Each of its `steps` has two panes, and the
+    leader picks the one that holds with chance `safe`. Otherwise the leader falls, the step is
+    known from then on, and the next player leads. Whoever is left after the last step survives.
     """
     return {"survivors": cross(rng, trials, players, steps, safe)}
 

@@ -29,17 +29,16 @@ def play(
     spiders: Annotated[int, Interval(ge=1, le=100)] = 1,
     rain_beats_exit: bool = True,
 ) -> dict[str, Whole]:
-    """A spider climbs a spout that is `spout` high. On each turn it climbs by a roll of a die
-    with `die` sides, then spins: with chance `rain` it is washed back to the bottom. It is out
-    when it ends a turn above the top. If `rain_beats_exit` is false, a roll that passes the top
-    wins before the spin.
+    """A spider starts at the bottom of a `spout`. On each turn it climbs by the roll of a `die`,
+    then spins: with chance `rain` it is washed back to the bottom. It is out when it ends a turn
+    above the top. If `rain_beats_exit` is false, a roll that passes the top wins before the spin.
 
     Several `spiders` take turns in seat order, and the first one out ends the game, whose length
     is then counted in rounds.
     """
     moves = Rolls(rng, _possible_moves(spout, die, rain, rain_beats_exit), expected=16 * trials)
     heights = np.zeros((spiders, trials), _height_type(spout, die))
-    stretches = []
+    stretches: list[tuple[Whole, Whole]] = []
     while heights.size:  # play a stretch of every game, then drop those that ended
         made, playing = _play_stretch(moves, heights, spout)
         stretches.append((made, unfinished := np.flatnonzero(playing)))

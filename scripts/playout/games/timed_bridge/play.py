@@ -50,14 +50,13 @@ def play(
     step_cap: Seconds = 200,
     follow_time: Wait = 0,
 ) -> dict[str, NDArray[Any]]:
-    """A line of `players` crosses a glass bridge of `steps` steps against the clock. At every
-    step the leader picks the pane that holds with chance `safe`, or else falls, and the next
-    player leads.
+    """A line of `players` crosses a glass bridge against the clock. At each of its `steps` the
+    leader picks the pane that holds with chance `safe`, or else falls, and the next player leads.
 
     Each step takes a time drawn from a log-normal distribution fitted to the measured
-    `step_times`, but never more than `step_cap` seconds. If the steps' total reaches
-    `time_limit` seconds, everyone dies. Each player behind the final leader gets off
-    `follow_time` seconds after the one ahead, and lives only if that is before the limit.
+    `step_times`, but never more than the `step_cap`. If the steps' total reaches the `time_limit`,
+    everyone dies. Each player behind the final leader gets off a `follow_time` after the one
+    ahead, and lives only if that is before the limit. All times are in seconds.
     """
     clock = Clock.set(time_limit, step_cap, follow_time)
     left = bridge.cross(rng, trials, players, steps, safe)

@@ -157,7 +157,7 @@ def test_a_mistake_at_one_value_of_a_sweep_is_found(tmp_path):
         ("from .helper import SIDES", "helper.py"),
         ("from parts.deep import SIDES", "helper.py"),
         ("SIDES = __import__('importlib').import_module('helper').SIDES", "helper.py"),
-        ("SIDES = int(open(__file__.replace('game.py', 'sides.txt')).read())", "sides.txt"),
+        ("SIDES = int(open('sides.txt').read())", "sides.txt"),
     ],
 )
 def test_an_edit_is_played_anew_even_at_the_same_size_and_time(tmp_path, body, edited):

@@ -151,7 +151,7 @@ def _histogram(tally: Tally, label: str) -> Axes:
     reached = tally.counts.cumsum() / tally.trials
     first, last = reached.searchsorted([0.001, 0.999])
     low, high = lows[first], highs[last]
-    pad = max((high - low) / 100, abs(high) * 1e-13) or 0.5
+    pad = max(high - low, abs(high)) * 1e-13 if high > low else abs(high) / 100 or 0.5
     if tally.kind == "whole":  # every bar must span equally many values
         width = np.ceil((high - low + pad) / 60)
         edges = low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)

@@ -1,6 +1,7 @@
 """How a quantity changes over the swept parameters, whichever they are."""
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from playout.exhibits import charts, words
 from playout.exhibits.charts import Figure
@@ -30,11 +31,11 @@ def _figure(results: Results, quantity: str, label: str, shares: bool, along: li
     rows, x = results.rows(quantity, *along), along[0]
     if len(along) == 1:
         kind, axes = "A curve", charts.canvas(x, label, shares=shares)
-        charts.compare(axes, rows, x)
+        _curve(axes, rows, x)
     elif len(results.values[along[1]]) <= _MOST_CURVES:
         kind, axes = "A family of curves", charts.canvas(x, label, shares=shares)
         for series, (value, curve) in enumerate(rows.groupby(along[1], sort=False)):
-            charts.compare(axes, curve, x, series, f"{along[1]} = {charts.short(value)}")
+            _curve(axes, curve, x, series, f"{along[1]} = {charts.short(value)}")
     else:
         kind, axes = "A heat map", charts.heat_map(rows, x, along[1], [*along, label], shares)
     caption = f"{label} by {words.listed(along)}{where(results, *along)}."
@@ -46,6 +47,13 @@ def _figure(results: Results, quantity: str, label: str, shares: bool, along: li
         caption,
         f"{kind} of {words.listed(along)} against this: {label}. {extent(rows, shares)}",
     )
+
+
+def _curve(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str = "") -> None:
+    if rows["exact"].isna().all() and pd.api.types.is_numeric_dtype(rows[x]):
+        # Dotted, as it only leads the eye: a full line is an exact answer.
+        charts.line(axes, rows[x], rows["estimate"], charts.COLOURS[series], linestyle=":")
+    charts.compare(axes, rows, x, series, label)
 
 
 def key(rows: pd.DataFrame) -> str:

@@ -4,7 +4,7 @@ import inspect
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
@@ -122,8 +122,10 @@ class Game:
     def running(self, hook: str, file: Path | None = None) -> Iterator[None]:
         """Run the game's code, and put any failure in its author's terms."""
         self._namespace.open()
+        reads = self._read[file or self._file(_homes(hook)[0])]
         try:
-            with watching_reads(self._read[file or self._file(_homes(hook)[0])]):
+            # A relative path then means the same in a rehearsal, a job and an audit.
+            with chdir(self.folder), watching_reads(reads):
                 yield
         except InputError:
             raise

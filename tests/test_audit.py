@@ -61,6 +61,25 @@ def test_a_changed_number_in_a_table(dice, column):
     assert f"tables/dice.csv line 2: {column} is {cells[column]}" in audit(dice, status=1)
 
 
+def test_a_changed_tiny_exact_answer(tmp_path):
+    write(tmp_path, config_yaml="seed: 1\ntrials: 9\nexperiments: {bridge: {steps: 100}}")
+    playout("run", cwd=tmp_path)
+    forge_file(tmp_path / "results", "tables/bridge.csv", b"e-31,", b"e-13,")
+    assert "exact is 7.8" in playout("audit", cwd=tmp_path, status=1)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda m: m.update(code="other", files={}), "does not list report.html"),
+        (lambda m: m["experiments"]["dice"].update(game_files={}), "no hash of its game"),
+    ],
+)
+def test_a_manifest_cannot_switch_checks_off(dice, change, message):
+    edit_manifest(dice / "results", change)
+    assert message in audit(dice, status=1)
+
+
 def test_rounding_in_a_table_is_no_difference(dice):
     low = (dice / "results/tables/dice.csv").read_text().splitlines()[1].split(",")[6]
     forge_file(dice / "results", "tables/dice.csv", low.encode(), f"{float(low):.13g}".encode())

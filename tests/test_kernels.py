@@ -128,7 +128,7 @@ def test_a_lottery_owes_each_prize_exactly_its_chance():
 
 def test_rolls_from_one_ticket_are_independent():
     chances = [Fraction(3, 10), *[Fraction(7, 60)] * 6]
-    rolls = next(draws.Die(np.arange(7, dtype=np.int8), chances).rows(rng(), 1 << 23))
+    rolls = draws.Die(np.arange(7, dtype=np.int8), chances).roll(rng(), 1 << 23)
     runs = rolls.reshape(-1, 4).astype(int) @ [343, 49, 7, 1]
     single = np.array(chances, float)
     expected = np.einsum("a,b,c,d", *[single] * 4).ravel() * runs.size

@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from helpers import DICE, digest_of, experiment_of, player_of, study_in, totals_of, write
+from helpers import DICE, digest_of, experiment_of, player_of, playout, study_in, totals_of, write
 from playout.errors import InputError
 from playout.present.totals import total
 from playout.store.plan import Plan
@@ -63,6 +63,14 @@ def test_a_loop_may_give_whole_numbers_in_one_block_and_reals_in_the_next(tmp_pa
     assert digest_of(experiments[0]) == digest_of(experiments[1])
 
 
+def test_an_exact_chance_of_one_real_value_is_checked(tmp_path):
+    body = "return {'x': np.maximum(rng.normal(0, 1, trials), 0)}"
+    file = game(tmp_path, body, more="def exact(): return {('p_x', 0): 0.5}")
+    rows = {(row["quantity"], row["at"]): row for row in table(experiment_of(file, trials=10**5))}
+    assert float(rows["p_x", "0"]["estimate"]) == pytest.approx(0.5, abs=0.01)
+    assert [rows["quantile_x", "0.25"][cell] for cell in ("low", "estimate", "high")] == ["0"] * 3
+
+
 def test_a_hundred_trials_do_not_cost_a_large_block(tmp_path):
     file = game(
         tmp_path, "SIZES.append(trials); return {'x': rng.random(trials)}", more="SIZES = []"
@@ -85,6 +93,28 @@ def test_parameters_of_every_kind(tmp_path):
     seen = player.game.hook("SEEN")[-1]
     given = [seen[name] for name in ("n", "rate", "on", "mode", "weights", "names")]
     assert repr(given) == "[3, 1.0, False, '010', (3, 4), ['a', 'x']]"
+
+
+@pytest.mark.parametrize(
+    "signature", [", *, snakes=((3, 1), (5, 2))", ", *, snakes: list[list[int]]"]
+)
+def test_a_list_of_lists_is_one_value_and_reads_back_as_one(tmp_path, signature):
+    file = game(tmp_path, "return {'x': rng.random(trials)}", signature)
+    experiment = experiment_of(file, snakes=[[9, 1], [5, 2]])
+    assert experiment.points == [{"snakes": [[9, 1], [5, 2]]}]
+    assert experiment_of(file, snakes=experiment.as_config()["snakes"]).points == experiment.points
+
+
+def test_data_outside_the_games_folder_is_watched_too(tmp_path):
+    folder = write(tmp_path / "study", config_yaml=STUDY)
+    game(folder, "return {'x': rng.random(trials) * N}", more="N = int(open('../n.txt').read())")
+    assert len({sweep_fingerprint(write(tmp_path, n_txt=n) / "study") for n in "12"}) == 2
+
+
+def test_data_that_no_rehearsal_opened_stops_the_run(tmp_path):
+    game(tmp_path, "trials > 1000 and open('late.txt').close(); return {'x': rng.random(trials)}")
+    write(tmp_path, config_yaml=STUDY.replace("100", "5000"), late_txt="")
+    assert "late.txt only now" in playout("run", cwd=tmp_path, status=1)
 
 
 def test_text_stays_text_in_a_table(tmp_path):
@@ -114,6 +144,13 @@ def test_text_stays_text_in_a_table(tmp_path):
         ("return {'x': [random.random() for _ in range(trials)]}", "", "", "the `random` module"),
         ("return {'x': np.random.default_rng().random(trials)}", "", "", "different outcomes"),
         ("return {'x': np.random.default_rng(7).random(trials)}", "", "", "without using `rng`"),
+        ("return {'x': rng.random(trials) + rng.normal()}", "", "", "not independent in `x`"),
+        (
+            "return {'x': rng.random(trials)}",
+            "",
+            "def quantities(tallies): return {'p_low': tallies['x'].at_most(0.5)}",
+            "line 5: .* return a boolean outcome, such as x <= 0.5",
+        ),
         ("return {}", ", *, seed=1", "", "rename the parameter `seed`"),
         ("return {}", ", *, low=1", "", "rename the parameter `low`"),
         ("return {}", ", *, n: int", "", "it.n: has no default"),

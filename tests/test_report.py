@@ -14,6 +14,7 @@ from playout.present.report import Chapter, render
 from playout.present.section import compose
 from playout.present.totals import total
 from playout.stats.verdicts import ANSWERED, DIGITS_OFF, HOLDS, WITHIN_ERROR, WRONG
+from playout.study.model import Study
 
 NASTY = "<b id=x>$a_1$ & 'q' \"d\" {w} `id` é;*"
 
@@ -67,7 +68,7 @@ def test_the_default_report(default_results):
         files = {f"{name}.{suffix}" for name in names.split() for suffix in ("svg", "pdf", "png")}
         assert {file.name for file in (default_results / "figures" / experiment).iterdir()} == files
     text = " ".join(text_of((default_results / "report.html").read_text()).split())
-    for finding in "has 21 steps", "from 1.6% to 93.4%", "about 1% to 96%", "One more digit":
+    for finding in "has 21 steps", "from 1.6% to 93.4%", "from 1% to 96%", "One more digit":
         assert finding in text
     assert "<code>" not in text
     assert all(each["digest"] in text for each in manifest(default_results)["experiments"].values())
@@ -149,6 +150,15 @@ def test_the_report_holds_for_any_config(entry, claims, figure):
     assert not re.findall(r"\b(nan|inf|unknown|None)\b", text_of(report["html"]) + alts)
     assert len(chapter.section["claims"]) == claims
     assert figure in [each["name"] for each in chapter.section["figures"]]
+
+
+def test_a_mean_far_from_its_exact_answer_is_named_in_the_findings(tmp_path):
+    game = "def play(rng, trials): return {'x': rng.integers(1, 6, trials)}\n"
+    write(tmp_path, game_py=game + "def exact(): return {'mean_x': 3.5}")
+    experiment = experiment_of(tmp_path / "game.py", trials=5000)
+    report = render(Study(1, [experiment]), [chapter_of(experiment)], {})
+    assert "Beware it: mean_x is" in report["findings"][1]
+    assert not report["contradictions"]
 
 
 def test_a_game_played_twice_has_its_claims_once():

@@ -192,7 +192,7 @@ def test_digests_follow_the_documented_serialisation(small_run):
     survivors = np.concatenate(played).astype(int)
     values, counts = (each.tolist() for each in np.unique(survivors, return_counts=True))
     text = (
-        f'{{"survivors":{{"bits":null,"counts":{counts},"kind":"whole",'
+        f'{{"survivors":{{"counts":{counts},"kind":"whole",'
         f'"squares":"{(survivors**2).sum()}","total":"{survivors.sum()}","values":{values}}}}}'
     )
     assert (

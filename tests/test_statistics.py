@@ -81,6 +81,12 @@ def test_quantiles_and_their_order_statistics(share, trials):
     assert value == pytest.approx(np.quantile(values, share, method="inverted_cdf"), rel=2e-4)
 
 
+def test_a_pooled_quantile_never_passes_a_cap():
+    capped = Tally.of(np.minimum(np.random.default_rng(1).exponential(3000, 100_000), 1000))
+    assert capped.bits
+    assert intervals.of_quantile(capped, 0.5) == (1000, (None, 1000, 1000))
+
+
 def test_too_few_trials_leave_a_quantile_open():
     assert intervals.of_quantile(Tally.of(np.array([4, 9, 7])), 0.5) == (7, (None, None, None))
 
@@ -126,6 +132,7 @@ def test_verdicts_follow_digits_and_trials(claim, verdict):
         (-123456, 310, "−123,500 ± 300"),
         (1e9 + 0.00123, 2e-4, "1,000,000,000.0012 ± 0.0002"),
         (3.14159e20, 2.1e17, "3.142 × 10²⁰ ± 2.1 × 10¹⁷"),
+        (1e17, 2, "about 10¹⁷"),
         (4, math.nan, "4"),
     ],
 )

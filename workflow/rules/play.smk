@@ -18,7 +18,7 @@ rule simulate:
         STORE / "shards/{sweep}/{trials}.json",
     log:
         LOGS / "simulate/{sweep}/{trials}.log",
-    priority: dag.longest_first
+    priority: dag.seconds  # longest first, so that no core waits long at the end
     resources:
         mem_mb=dag.megabytes,
         runtime=dag.minutes,

@@ -39,7 +39,9 @@ class Audit:
                 self._check_files(presented)
         except DifferenceError as error:
             raise DifferenceError(f"{error}\n{self._likely_cause()}") from error
-        return [*self._on_trials(), *self._on_files(), "No difference found."]
+        is_whole = self._draws and self._store and len(self._chosen) == len(self._shards)
+        verdict = "No difference found." if is_whole else "No difference found in what was checked."
+        return [*self._on_trials(), *self._on_files(), verdict]
 
     def _recompute(self, cores: int) -> list[tuple[Totals, Section | None]]:
         with workers.pool(cores) as pool:
@@ -61,7 +63,9 @@ class Audit:
         drawn: dict[str, bytes] = {}
         for experiment, (totals, section) in zip(study.experiments, presented, strict=True):
             path = table_path(experiment.name)
-            _require(path, compare.tables(self._published(path), totals["table"]))
+            _require(
+                path, compare.tables(self._published(path), totals["table"], totals["exact_error"])
+            )
             if section:
                 drawn |= figure_files(experiment.name, section)
                 chapters.append(Chapter.of(experiment, totals, section))
@@ -71,6 +75,8 @@ class Audit:
             is_text = path.endswith((".html", ".svg"))
             _require(path, compare.files(self._published(path), data, is_text))
         tables = {table_path(experiment.name) for experiment in study.experiments}
+        for path in sorted({REPORT, *tables, *drawn} - self._manifest.files.keys()):
+            raise DifferenceError(f"the manifest does not list {path}")
         for path, digest in self._manifest.files.items():
             if not is_published_path(path) or (self._draws and path not in {*drawn, *tables}):
                 raise DifferenceError(f"the manifest lists {path}, which this study does not make")

@@ -27,33 +27,35 @@ def tallies(stored: Tallies, played: Tallies) -> str | None:
     return "has sums that playing again does not give"
 
 
-def tables(published: bytes, recomputed: str) -> str | None:
+def tables(published: bytes, recomputed: str, exact_error: float) -> str | None:
     header, *rows = csv.reader(io.StringIO(recomputed, newline=""))
     reader = csv.reader(io.StringIO(published.decode("utf-8-sig", "replace"), newline=""))
     try:
         if next(reader, None) != header:
             return f"line 1 should be {','.join(header)}"
         for found, row in zip_longest(reader, rows):
-            if found != row and (what := _row(header, found, row)):
+            if found != row and (what := _row(header, found, row, exact_error)):
                 return f"line {reader.line_num + (found is None)}: {what}"
     except csv.Error as error:
         return f"line {reader.line_num}: {error}"
     return None
 
 
-def _row(header: list[str], found: list[str] | None, row: list[str] | None) -> str | None:
+def _row(
+    header: list[str], found: list[str] | None, row: list[str] | None, error: float
+) -> str | None:
     if row is None:
         return "is one too many"
     if found is None or len(found) != len(row):
         return f"should be {','.join(row)}"
     cells = dict(zip(header, row, strict=True))
     for (column, cell), given in zip(cells.items(), found, strict=True):
-        if given != cell and not _within_rounding(column, given, cells):
+        if given != cell and not _within_rounding(column, given, cells, error):
             return f"{column} is {given or 'empty'}, but recomputing gives {cell or 'nothing'}"
     return None
 
 
-def _within_rounding(column: str, given: str, cells: dict[str, str]) -> bool:
+def _within_rounding(column: str, given: str, cells: dict[str, str], error: float) -> bool:
     """Estimates are ratios of whole numbers, the same everywhere. The rest pass through SciPy."""
     try:
         was, now = float(given), float(cells[column])
@@ -62,7 +64,7 @@ def _within_rounding(column: str, given: str, cells: dict[str, str]) -> bool:
     except ValueError:
         return False
     if column == "exact":
-        return math.isclose(was, now, rel_tol=1e-10, abs_tol=1e-12)
+        return math.isclose(was, now, rel_tol=1e-10, abs_tol=min(error, 1e-12) + 1e-290)
     return column == "std_error" and math.isclose(was, now, rel_tol=1e-12)
 
 

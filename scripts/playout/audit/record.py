@@ -32,13 +32,12 @@ def recorded_study(manifest: Manifest, handed: Sequence[Path], only: str | None 
                 f"plays {name!r}, a game of its own. Code is run only if you hand it over: "
                 "read it, then add --game with its path"
             )
-        changed = [
-            first_changed(manifest.experiments[experiment].game_files, each) for each in named
-        ]
+        recorded = manifest.experiments[experiment].game_files
+        if not recorded.keys() & {name, "play.py"}:
+            raise DifferenceError(f"{experiment}: the manifest has no hash of its game")
+        changed = [first_changed(recorded, game) for game in named]
         if all(changed):
-            raise InputError(
-                f"{changed[0]} is not the code that made these results: its hash differs"
-            )
+            raise InputError(f"{changed[0]} is not what made these results: its hash differs")
         return named[changed.index(None)]
 
     if only is not None:

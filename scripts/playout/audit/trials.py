@@ -8,7 +8,6 @@ from tqdm import tqdm
 
 from playout.audit import compare, workers
 from playout.audit.record import DifferenceError
-from playout.exhibits import words
 from playout.games.playing import Tallies
 from playout.store.layout import Layout
 from playout.store.manifest import ExperimentRecord
@@ -46,8 +45,8 @@ class Replaying:
         for number, (digest, recorded) in enumerate(zip(digests, self._record.points, strict=True)):
             if digest != recorded.digest:
                 raise DifferenceError(
-                    f"{self._point(number)}: the manifest has the digest {recorded.digest:.16}…, "
-                    f"but the trials give {digest:.16}…"
+                    f"{self._experiment.name_point(number)}: the manifest has the digest "
+                    f"{recorded.digest:.16}…, but the trials give {digest:.16}…"
                 )
         if experiment_digest(digests) != self._record.digest:
             raise DifferenceError(f"{self._experiment.name}: its digest is not that of its points")
@@ -62,7 +61,9 @@ class Replaying:
         if results := list(pieces):
             for number, played in enumerate(add_up(results, self._players)):
                 if difference := compare.tallies(stored[number], played):
-                    raise DifferenceError(f"{self._point(number)}: {file} {difference}")
+                    raise DifferenceError(
+                        f"{self._experiment.name_point(number)}: {file} {difference}"
+                    )
         return stored
 
     def _read(self, file: Path, positions: range) -> list[Tallies]:
@@ -77,7 +78,3 @@ class Replaying:
         if len(stored) != len(self._players) or not all(stored) or trials != {len(positions)}:
             raise DifferenceError(f"{name}: {file} does not hold {len(positions):,} trials a point")
         return stored
-
-    def _point(self, number: int) -> str:
-        point = words.setting(self._experiment.points[number], self._experiment.swept)
-        return ", ".join(filter(None, [self._experiment.name, point]))

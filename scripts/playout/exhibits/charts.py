@@ -1,5 +1,6 @@
 """The report's charts: estimates are marks with intervals, and exact answers are lines."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from matplotlib.axes import Axes
 
 from playout.exhibits import words
 from playout.exhibits.results import Results
+from playout.sampling.portable import Reals
 from playout.sampling.tally import Tally
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -70,8 +72,16 @@ def whole_ticks(axes: Axes) -> None:
 def compare(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str = "") -> None:
     """Draw a quantity's rows. Without a label, the legend tells estimates from exact answers."""
     colour, is_numeric = COLOURS[series], pd.api.types.is_numeric_dtype(rows[x])
+    places = rows[x].to_numpy(np.float64) if is_numeric else np.zeros(1)
+    is_log = (
+        places.size > 2
+        and places[0] > 0
+        and places[-1] >= max(100 * places[0], 8 * np.median(places))
+    )
+    gaps = np.diff(np.log(places) if is_log else places)
     if rows["exact"].notna().any():
-        style = {} if is_numeric else _DASH
+        # A line across a wide gap would make up the answers in between.
+        style = {} if gaps.size and (gaps.max() <= 12 * np.median(gaps)) else _DASH
         line(
             axes,
             rows[x],
@@ -98,7 +108,9 @@ def compare(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str 
     if not is_numeric:
         axes.margins(x=0.5 / len(rows))
         _thin_ticks(axes, list(rows[x]), 0)
-    elif (rows[x] % 1 == 0).all():
+    elif is_log:
+        log_scale(axes, "x")
+    elif (places % 1 == 0).all():
         whole_ticks(axes)
 
 
@@ -127,7 +139,7 @@ def distribution(results: Results, outcome: str, label: str) -> Axes:
     axes = canvas(label, "Share of trials", shares=True)
     if tally.kind == "boolean":
         rows = rows.assign(at=["false", "true"])
-    elif rows["at"].abs().max() > 1e12 or np.ptp(rows["at"]) > 2 * _MOST_MARKS:
+    elif rows["at"].abs().max() > 1e12 or _is_far_flung(rows["at"].to_numpy()):
         rows = rows.assign(at=_labels(rows["at"], tally))
     axes.bar(rows["at"], rows["estimate"], color=COLOURS[0], alpha=0.18, linewidth=0)
     if rows["exact"].notna().any():
@@ -136,6 +148,10 @@ def distribution(results: Results, outcome: str, label: str) -> Axes:
     compare(axes, rows.assign(exact=np.nan), "at")
     axes.set_ylim(bottom=0)
     return axes
+
+
+def _is_far_flung(values: Reals) -> bool:
+    return bool(np.ptp(values) > 2 * _MOST_MARKS or values[-1] >= max(100, 8 * np.median(values)))
 
 
 def _labels(values: "pd.Series[float]", tally: Tally) -> list[str]:
@@ -147,21 +163,38 @@ def _labels(values: "pd.Series[float]", tally: Tally) -> list[str]:
 
 
 def _histogram(tally: Tally, label: str) -> Axes:
-    lows, highs = (ends.astype(np.float64) for ends in tally.ranges())
+    lows, highs = tally.values.astype(np.float64), tally.highs.astype(np.float64)
     reached = tally.counts.cumsum() / tally.trials
-    first, last = reached.searchsorted([0.001, 0.999])
+    first, middle, last = reached.searchsorted([0.001, 0.5, 0.999])
+    if highs[last] - lows[first] < 1e-4 * abs(base := tally.values.item(first)) and first < last:
+        # Ticks could not show so small a spread beside so large a number.
+        label = f"{label} − {words.spell(base)}" if base > 0 else f"{label} + {words.spell(-base)}"
+        lows, highs = ((each - base).astype(np.float64) for each in (tally.values, tally.highs))
     low, high = lows[first], highs[last]
-    pad = max(high - low, abs(high)) * 1e-13 if high > low else abs(high) / 100 or 0.5
-    if tally.kind == "whole":  # every bar must span equally many values
-        width = np.ceil((high - low + pad) / 60)
-        edges = low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    is_log = low > 0 and high > 100 * lows[middle]
+    if is_log:
+        edges = np.geomspace(low * (1 - 1e-9), high * (1 + 1e-9), 61)
+    elif tally.kind == "whole":  # every bar must span equally many possible values
+        unit = math.gcd(*map(int, np.diff(lows[first : last + 1]))) or 1
+        width = unit * np.ceil((high - low + unit) / unit / 60)
+        edges = low - unit / 2 + width * np.arange((high - low) // width + 2)
     else:
+        pad = (high - low) * 1e-9 or abs(high) / 100 or 0.5
         edges = np.linspace(low - pad, high + pad, 61)
     below = np.column_stack([np.append(0, reached[:-1]), reached]).ravel()
     shares = np.diff(np.interp(edges, np.column_stack([lows, highs]).ravel(), below))
     axes = canvas(f"{label} (middle 99.8% of trials)", "Share of trials", shares=True)
     axes.stairs(shares, edges, fill=True, color=COLOURS[0], alpha=0.6, label="Simulated")
+    if is_log:
+        log_scale(axes, "x")
     return axes
+
+
+def log_scale(axes: Axes, which: str) -> None:
+    axes.set(**{f"{which}scale": "log"})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_major_formatter(lambda value, _: words.power_of_ten(value))
+    axis.set_minor_formatter(ticker.NullFormatter())
 
 
 def heat_map(rows: pd.DataFrame, x: str, y: str, labels: Sequence[str], shares: bool) -> Axes:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+_FLOAT_DIGITS = 15
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -50,6 +51,8 @@ def measured(value: Estimate, unit: str = "") -> str:
     if not value.std_error > 0:
         return number(value.estimate, 6) + unit
     places = decimals(value.std_error)
+    if _digits(value.estimate, places) > _FLOAT_DIGITS:
+        return f"about {number(value.estimate, _FLOAT_DIGITS)}{unit}"
     if -9 < places < 13 and abs(value.estimate) < 1e15:
         both = [_minus(f"{round(each, places) + 0.0:,.{max(places, 0)}f}") for each in value[:2]]
     else:
@@ -57,11 +60,18 @@ def measured(value: Estimate, unit: str = "") -> str:
     return f"{both[0]}{unit}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{both[1]}{unit}"
 
 
+def whole(value: Estimate) -> str:
+    """A median or a mode, beside its exact answer if that is another."""
+    differs = value.exact != value.estimate and not math.isnan(value.exact)
+    return number(value.estimate) + f" (exact: {number(value.exact)})" * differs
+
+
 def like(value: float, model: Estimate, more: int = 0) -> str:
     """A value to as many places as an estimate is given, or `more`."""
     if not model.std_error > 0:
         return number(value, 6)
-    return number(value, max(_digits(value, decimals(model.std_error) + more), 3))
+    digits = _digits(value, decimals(model.std_error) + more)
+    return number(value, min(max(digits, 3), _FLOAT_DIGITS))
 
 
 def mean(value: Estimate) -> str:
@@ -115,7 +125,7 @@ def setting(point: Mapping[str, Any], names: Iterable[str]) -> str:
 
 
 def _digits(value: float, places: int) -> int:
-    return min(max(math.floor(math.log10(abs(value) or 1)) + 1 + places, 1), 15)
+    return max(math.floor(math.log10(abs(value))) + 1 + places, 1) if value else 1
 
 
 def _minus(text: str) -> str:

@@ -25,13 +25,11 @@ def quantities_and_answers(player: Player, tallies: Tallies) -> tuple[Quantities
 
     answers = _keyed(player, "exact")
     known = wanted(tallies, own, answers)
-    rounded = {
-        f"p_{name}" for name, tally in tallies.items() if tally.bits and tally.kind != "real"
-    }
+    pooled = {f"p_{name}" for name, tally in tallies.items() if tally.bits}
     for key, value in answers.items():
         if not (_is_number(value) and math.isfinite(value)):
             raise player.mistake(f"gave {value!r:.60} for {key!r}, not a finite number", "exact")
-        if key not in known and not (isinstance(key, tuple) and key[0] in rounded):
+        if key not in known and not (isinstance(key, tuple) and key[0] in pooled):
             names = dict.fromkeys(map(_spelling, known))
             what = f"gave {key!r}, which is no quantity. {suggest(_spelling(key), names)}"
             raise player.mistake(what, "exact")

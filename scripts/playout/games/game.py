@@ -1,6 +1,8 @@
 """A game: one Python file or a folder, and the hooks that it offers. See docs/add-a-game.md."""
 
 import inspect
+import os
+import sys
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from playout.bundle import PACKAGE
 from playout.errors import InputError
 from playout.games.importing import BUILT_IN, Namespace
 from playout.games.sources import watching_reads, with_imports
@@ -26,6 +29,8 @@ _PARTS = {
     "claims": ("claims", "CREDIT"),
 }
 _PART_OF = {hook: part for part, hooks in _PARTS.items() for hook in hooks}
+
+_NOT_DATA = (sys.prefix, sys.base_prefix, str(PACKAGE), "/dev", "/etc", "/proc", "/sys", "/usr")
 
 Point = dict[str, Any]
 
@@ -112,11 +117,21 @@ class Game:
         return described or inspect.getdoc(self._module(self._file("play"))) or ""
 
     def files(self, *parts: str) -> set[Path]:
-        """What these parts of the game are made of: code, and any data beside it read so far."""
-        roots = {self._file(part) for part in parts}
-        read = {Path(path) for root in roots for path in self._read[root]}
-        beside = {path for path in read if self._namespace.holds(path) and path.is_file()}
-        return with_imports(roots if self.is_built_in else roots | beside, self.folder)
+        """What these parts of the game are made of: code, and what they have read so far."""
+        return with_imports({*map(self._file, parts), *self.files_read(*parts)}, self.folder)
+
+    def files_read(self, *parts: str) -> set[Path]:
+        read = {Path(path) for part in parts for path in self._read[self._file(part)]}
+        return set() if self.is_built_in else set(filter(self._is_users, read))
+
+    def _is_users(self, file: Path) -> bool:
+        """A file of the game's, and not a library's, the system's or a cache."""
+        names = Path(os.path.relpath(file, self.folder)).parts
+        is_cache = any(
+            name.startswith((".", "__pycache__")) and name != ".." for name in names[:-1]
+        )
+        is_data = file.suffix != ".py" and not any(map(file.is_relative_to, _NOT_DATA))
+        return (self._namespace.holds(file) or is_data) and not is_cache and file.is_file()
 
     @contextmanager
     def running(self, hook: str, file: Path | None = None) -> Iterator[None]:

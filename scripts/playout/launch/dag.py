@@ -52,7 +52,8 @@ class Dag:
             for assignment in workflow.config_settings.config_args or ():
                 document.override(assignment, "--config", merge=True)
             plan = Plan.of(resolve(document))
-            discard_damaged(plan, layout)
+            if not workflow.output_settings.dryrun:
+                discard_damaged(plan, layout)
         return cls(layout, plan, is_prepared=False)
 
     def start(self) -> None:
@@ -86,19 +87,16 @@ class Dag:
         """Shards too, so that one that was lost is played again, and an audit finds it."""
         return self._plan.outputs(self.layout) if self._plan else []
 
-    def longest_first(self, wildcards: Any) -> int:
-        return round(1000 * self._seconds(wildcards))
+    def seconds(self, wildcards: Any) -> float:
+        return len(read_trials(wildcards.trials)) * self._sweep(wildcards).seconds_per_trial
 
     def minutes(self, wildcards: Any, attempt: int) -> int:
-        return (5 + math.ceil(_SLOWER_NODES * self._seconds(wildcards) / 60)) << attempt - 1
+        return (5 + math.ceil(_SLOWER_NODES * self.seconds(wildcards) / 60)) << attempt - 1
 
     def megabytes(self, wildcards: Any, attempt: int) -> int:
         """Enough for Snakemake, a block, and every point's tallies at their largest."""
         points = math.prod(map(len, self._sweep(wildcards).sweep.values.values()))
         return (800 + points // 2) << attempt - 1
-
-    def _seconds(self, wildcards: Any) -> float:
-        return len(read_trials(wildcards.trials)) * self._sweep(wildcards).seconds_per_trial
 
     def _sweep(self, wildcards: Any) -> SweepPlan:
         name = wildcards.sweep

@@ -25,15 +25,16 @@ from playout.store.layout import Layout
 from playout.store.lock import lock
 from playout.store.plan import Plan
 
-_OURS_TO_SET = {"--config", "-C", "--configfile", "--configfiles", "--directory", "-d"}
+_OURS = ("--configfiles", "--directory")
 _LAST_LINES = 20
 _FULL = 1 << 20  # bytes free
 
 
 def run(plan: Plan, results: Path, cores: int, profile: str | None, more: list[str]) -> None:
     flags = {argument.partition("=")[0] for argument in more}
-    for flag in sorted(_OURS_TO_SET & flags):
-        raise InputError(f"{flag} is for plain Snakemake: here, use CONFIG, --set and --results")
+    for flag in sorted(flags):  # Snakemake takes any start of a long flag for all of it
+        if flag in ("-C", "-d") or (len(flag) > 3 and any(each.startswith(flag) for each in _OURS)):
+            raise InputError(f"{flag} is for plain Snakemake: use CONFIG, --set and --results")
     layout = Layout(results.absolute())
     arguments = [
         *("--snakefile", str(bundled("Snakefile")), "--directory", str(layout.root)),

@@ -13,6 +13,7 @@ class Totals(TypedDict):
     digests: list[str]
     focus: dict[str, Any]  # the tallies of that point
     agreement: dict[str, Any]
+    exact_error: float  # the largest that the game declares
 
 
 class Section(TypedDict):

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,7 +51,8 @@ def render(study: Study, chapters: list[Chapter], versions: dict[str, str]) -> R
     ]
     ledger = _ledger(chapters)
     claims = [claim for each in ledger.values() for claim in each]
-    overall = [_on_agreement(chapters, contradictions), *_on_claims(claims)]
+    on_agreement = " ".join([_on_counts(chapters, contradictions), *_on_means(chapters)])
+    overall = [on_agreement, *_on_claims(claims)]
     html = _fill(
         study=study,
         chapters=chapters,
@@ -66,23 +68,33 @@ def render(study: Study, chapters: list[Chapter], versions: dict[str, str]) -> R
 
 
 def _contradiction(experiment: Experiment, check: Check) -> str:
-    point = words.setting(experiment.points[check.point], experiment.swept)
     quantity = check.quantity + ("" if check.at is None else f" at {words.spell(check.at)}")
     return (
-        f"{', '.join(filter(None, [experiment.name, point]))}: {quantity} had "
+        f"{experiment.name_point(check.point)}: {quantity} had "
         f"{words.counted(check.hits, 'hit')} in {words.counted(experiment.trials, 'trial')}, where "
         f"the exact chance of {words.number(check.exact, 6)} expects "
         f"{words.number(check.exact * experiment.trials)}."
     )
 
 
-def _on_agreement(chapters: list[Chapter], contradictions: list[str]) -> str:
+def _on_counts(chapters: list[Chapter], contradictions: list[str]) -> str:
     counts = sum(chapter.agreement["counts"] for chapter in chapters)
     if contradictions:
         return "Simulation and exact answers contradict each other: do not rely on these results."
     if not counts:
         return "No game gives an exact chance, so no count was checked."
     return f"No count contradicts its exact answer, of {counts:,} checked."
+
+
+def _on_means(chapters: list[Chapter]) -> Iterator[str]:
+    for chapter in chapters:
+        if (z := chapter.agreement["largest_z"]) > agreement.SUSPECT_Z:
+            point, quantity = chapter.agreement["largest_z_of"]
+            yield (
+                f"Beware {chapter.experiment.name_point(point)}: {quantity} is "
+                f"{words.number(z, 2)} standard errors from its exact answer, so one of them is "
+                "wrong, or the mean rests on trials too rare to have been seen."
+            )
 
 
 def _on_claims(claims: list[dict[str, Any]]) -> list[str]:

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 import re
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,8 @@ def _one_more_digit(results: Results, quantity: str | None) -> str:
     unit = 10.0 ** math.ceil(math.log10(2 * reach))
     # With no variation yet, the interval shrinks with the trials and not with their root.
     power = 1 if math.isclose(main.std_error, 1 / (results.trials + 1)) else 2
-    needed = float(f"{results.trials * (reach / (unit / 20)) ** power:.2g}")
+    needed = results.trials * (reach / (unit / 20)) ** power
+    needed = float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(needed))
     return (
         f"With {words.counted(results.trials, 'trial')}, `{quantity}`{where(results)} is known to "
         f"the nearest {words.number(unit)}: its 95% interval reaches {words.number(reach, 2)} "

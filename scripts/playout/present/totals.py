@@ -21,12 +21,13 @@ def total(experiment: Experiment, fits: list[Point], points: list[Tallies]) -> T
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow([*columns, *COLUMNS])
-    agreement = Agreement()
+    agreement, errors = Agreement(), []
     lengths: list[int] = []
     for player, tallies in zip(experiment.players(fits), points, strict=True):
         own, answers = quantities_and_answers(player, tallies)
         rows = estimate(tallies, own, answers)
-        agreement.add(len(lengths), rows, experiment.trials, len(answers), declared_error(player))
+        errors.append(declared_error(player))
+        agreement.add(len(lengths), rows, experiment.trials, len(answers), errors[-1])
         lengths.append(len(rows))
         point = [_cell(player.point[name]) for name in columns]
         writer.writerows([*point, *_cells(row), experiment.trials] for row in rows)
@@ -37,6 +38,7 @@ def total(experiment: Experiment, fits: list[Point], points: list[Tallies]) -> T
         digests=list(map(point_digest, points)),
         focus={name: tally.to_json() for name, tally in points[experiment.focus].items()},
         agreement=asdict(agreement),
+        exact_error=max(errors),
     )
 
 

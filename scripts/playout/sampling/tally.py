@@ -1,14 +1,15 @@
 """Counts of one outcome, which add exactly and in any order.
 
-A tally counts each value while there are at most `MOST_VALUES` of them. Past that it rounds
-values toward zero, keeping as many leading bits as fit. Its sums are always exact. All of this
-depends only on the values that went in, never on how they were grouped.
+A tally counts each value while there are at most `MOST_VALUES` of them. Past that it pools values
+that share their leading bits, as many bits as fit. Its sums are always exact. All of this depends
+only on the values that went in, never on how they were grouped.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,75 +27,64 @@ _WIDER: list[Kind] = ["boolean", "whole", "real"]
 @dataclass(frozen=True, eq=False)
 class Tally:
     kind: Kind
-    values: Values  # ascending
+    values: Values  # ascending; of a pool, the least
+    highs: Values  # the greatest of each pool, or else the values again
     counts: Counts
     total: int | Fraction
     squares: int | Fraction
-    bits: int | None = None  # the leading bits that values keep, or None if they are not rounded
+    bits: int | None = None  # the leading bits that a pool shares, or None if there are no pools
 
     @classmethod
-    def of(cls, outcome: Values) -> Self:
+    def of(cls, outcome: Values) -> "Tally":
         if outcome.dtype.kind == "f":
             ordered = np.sort(outcome.astype(np.float64) + 0.0)  # adding makes -0.0 into 0.0
-            values, counts = _group(ordered, np.ones(ordered.size, np.int64))
-            return cls._fitted("real", values, counts, *_exact_sums(ordered), None)
+            ones = np.ones(ordered.size, np.int64)
+            return cls("real", ordered, ordered, ones, *_exact_sums(ordered))._compact()
         values, counts = _count_whole(outcome)
         pairs = list(zip(values.tolist(), counts.tolist(), strict=True))
         total = sum(value * count for value, count in pairs)
         squares = sum(value * value * count for value, count in pairs)
         kind: Kind = "boolean" if outcome.dtype.kind == "b" else "whole"
-        return cls._fitted(kind, values, counts, total, squares, None)
+        tally = cls(kind, values, values, counts, total, squares)
+        return tally._compact() if values.size > MOST_VALUES else tally
 
     @classmethod
-    def merge(cls, tallies: list[Self]) -> Self:
+    def merge(cls, tallies: list["Tally"]) -> "Tally":
         values = np.concatenate([tally.values for tally in tallies])
         order = np.argsort(values, kind="stable")
-        counts = np.concatenate([tally.counts for tally in tallies])
-        return cls._fitted(
+        return cls(
             max((tally.kind for tally in tallies), key=_WIDER.index),
-            *_group(values[order], counts[order]),
+            values[order],
+            np.concatenate([tally.highs for tally in tallies])[order],
+            np.concatenate([tally.counts for tally in tallies])[order],
             sum(tally.total for tally in tallies),
             sum(tally.squares for tally in tallies),
             min((tally.bits for tally in tallies if tally.bits), default=None),
-        )
-
-    @classmethod
-    def _fitted(
-        cls,
-        kind: Kind,
-        values: Values,
-        counts: Counts,
-        total: int | Fraction,
-        squares: int | Fraction,
-        bits: int | None,
-    ) -> Self:
-        if bits or kind == "real" or values.size > MOST_VALUES:
-            values, counts = _group(values.astype(np.float64), counts)
-            if bits or kind == "whole" or values.size > MOST_VALUES:
-                bits = _most_bits(values, bits or FLOAT_BITS)
-                values, counts = _group(_keep_bits(values, bits), counts)
-        return cls(kind, values, counts, total, squares, bits)
+        )._compact()
 
     @property
     def trials(self) -> int:
         return int(self.counts.sum())
 
     def at_most(self, value: float) -> int:
-        """How many trials gave this value or less."""
-        return int(self.counts[self.values <= value].sum())
+        """How many trials gave this whole number or less."""
+        below = self.values <= value
+        if self.kind == "real" or (self.bits and (self.highs[below] > value).any()):
+            raise ValueError(
+                f"a tally of reals, or of over {MOST_VALUES:,} values, cannot count up to {value} "
+                f"exactly: have `play` return a boolean outcome, such as x <= {value}"
+            )
+        return int(self.counts[below].sum())
 
-    def ranges(self) -> tuple[Values, Values]:
-        """The least and the greatest number that each of `values` stands for."""
-        if self.bits is None:
-            return self.values, self.values
-        far = (self.values.view(np.uint64) | np.uint64(_dropped(self.bits))).view(np.float64)
-        far = np.trunc(far) if self.kind == "whole" else far
-        return np.minimum(self.values, far), np.maximum(self.values, far)
+    def exactly(self, values: Iterable[float]) -> dict[float, int]:
+        """How many trials gave each value, but for any that lies in a pool with others."""
+        counts = dict(zip(self.values.tolist(), self.counts.tolist(), strict=True))
+        return {value: counts.get(value, 0) for value in values if not self._is_pooled(value)}
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        pools = {"bits": self.bits, "highs": self.highs.tolist()} if self.bits else {}
+        return pools | {
             "kind": self.kind,
-            "bits": self.bits,
             "values": self.values.tolist(),
             "counts": self.counts.tolist(),
             "total": str(self.total),
@@ -102,17 +92,48 @@ class Tally:
         }
 
     @classmethod
-    def from_json(cls, record: dict[str, Any]) -> Self:
-        rounded = record["bits"] or record["kind"] == "real"
-        values = np.array(record["values"], np.float64 if rounded else object)
+    def from_json(cls, record: dict[str, Any]) -> "Tally":
+        if "bits" in record or record["kind"] == "real":
+            values = np.array(record["values"], np.float64)
+        else:
+            values = _narrowed(np.array(record["values"], object))
         return cls(
             record["kind"],
-            values if rounded else _narrowed(values),
+            values,
+            np.array(record["highs"], np.float64) if "bits" in record else values,
             np.array(record["counts"], np.int64),
             Fraction(record["total"]),
             Fraction(record["squares"]),
-            record["bits"],
+            record.get("bits"),
         )
+
+    def _is_pooled(self, value: float) -> bool:
+        if self.bits is None:
+            return False
+        at = max(int(self.values.searchsorted(float(value), side="right")) - 1, 0)
+        in_pool = self.values[at] <= value <= self.highs[at] > self.values[at]
+        return bool(in_pool or (self.kind == "whole" and abs(value) >= 2**FLOAT_BITS))
+
+    def _compact(self) -> "Tally":
+        """Count equal values together, and pool them if they are still too many."""
+        if not (self.bits or self.kind == "real"):
+            exact = self._grouped(self.values)
+            if exact.values.size <= MOST_VALUES:
+                return exact
+        values, bits = self.values.astype(np.float64), self.bits or FLOAT_BITS
+        while np.count_nonzero(np.diff(keys := _keep_bits(values, bits))) >= MOST_VALUES:
+            bits -= 1
+        is_exact = self.kind == "real" and not self.bits and bits == FLOAT_BITS
+        floats = replace(self, values=values, highs=self.highs.astype(np.float64))
+        return replace(floats._grouped(keys), bits=None if is_exact else bits)
+
+    def _grouped(self, keys: Values) -> "Tally":
+        starts = _starts(keys)
+        highs, counts = (
+            np.maximum.reduceat(self.highs, starts),
+            np.add.reduceat(self.counts, starts),
+        )
+        return replace(self, values=self.values[starts], highs=highs, counts=counts)
 
 
 def _count_whole(outcome: Values) -> tuple[Values, Counts]:
@@ -145,23 +166,10 @@ def _starts(ordered: Values) -> NDArray[np.intp]:
     return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
 
 
-def _group(ordered: Values, counts: Counts) -> tuple[Values, Counts]:
-    starts = _starts(ordered)
-    return ordered[starts], np.add.reduceat(counts, starts)
-
-
-def _dropped(bits: int) -> int:
-    return (1 << FLOAT_BITS - bits) - 1
-
-
 def _keep_bits(values: Values, bits: int) -> Values:
-    return (values.view(np.uint64) & ~np.uint64(_dropped(bits))).view(np.float64) + 0.0
-
-
-def _most_bits(ordered: Values, bits: int) -> int:
-    while np.count_nonzero(np.diff(_keep_bits(ordered, bits))) >= MOST_VALUES:
-        bits -= 1
-    return bits
+    """Cut floats toward zero."""
+    dropped = np.uint64((1 << FLOAT_BITS - bits) - 1)
+    return (values.view(np.uint64) & ~dropped).view(np.float64)
 
 
 def _exact_sums(ordered: Values) -> tuple[Fraction, Fraction]:

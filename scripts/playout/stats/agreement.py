@@ -4,6 +4,7 @@ Only counts can fail a run, as only they have exact tails at any number of trial
 checks is every exact answer that the games give, which is settled before any trial is played.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -15,6 +16,7 @@ from playout.stats.estimates import Row
 from playout.stats.intervals import at_least, at_most
 
 FALSE_ALARM = 1e-6
+SUSPECT_Z = 5  # a mean further off than this earns a word of advice
 KEPT = 10  # of each experiment's worst checks
 
 _ROUNDING = 1e-12  # relative: what arithmetic in floats may do to any exact answer
@@ -38,6 +40,7 @@ class Agreement:
     covered: int = 0
     means: int = 0
     largest_z: float = 0.0
+    largest_z_of: tuple[int, str] = (0, "")  # the point and the quantity
     worst: list[Check] = field(default_factory=list)
 
     def add(self, point: int, rows: Sequence[Row], trials: int, answers: int, error: float) -> None:
@@ -49,9 +52,11 @@ class Agreement:
                 continue
             if row.hits is not None:
                 counted.append((row, row.hits, row.exact))
-            elif row.std_error:
+            elif row.std_error and row.std_error != 1 / (trials + 1):  # a mean that varied
                 self.means += 1
-                self.largest_z = max(self.largest_z, abs(row.estimate - row.exact) / row.std_error)
+                gap = abs(row.estimate - row.exact) - math.ulp(row.exact)
+                if (z := gap / row.std_error) > self.largest_z:
+                    self.largest_z, self.largest_z_of = z, (point, row.quantity)
         if not counted:
             return
         numbers = [(hits, exact, row.low, row.high) for row, hits, exact in counted]

@@ -42,20 +42,16 @@ def wanted(tallies: Mapping[str, Tally], own: Quantities, answers: Answers) -> W
         for key in answers:
             if isinstance(key, tuple) and key[0] == f"quantile_{name}":
                 quantities[key] = Quantile(name, key[1])
-        if tally.kind != "real":
-            quantities |= _chances(f"p_{name}", tally, answers)
+        quantities |= _chances(f"p_{name}", tally, answers)
     return quantities | own
 
 
-def _chances(quantity: str, tally: Tally, answers: Answers) -> Wanted:
-    """Hits for each value that was seen or has an exact answer, unless the tally rounded it."""
-    seen = dict(zip(tally.values.tolist(), tally.counts.tolist(), strict=True))
-    listed = {key[1] for key in answers if isinstance(key, tuple) and key[0] == quantity}
-    if tally.bits:
-        values = {value for value in listed if abs(value) < 2**tally.bits}
-    else:
-        values = {*seen, *listed, *((0, 1) if tally.kind == "boolean" else ())}
-    return {(quantity, value): seen.get(value, 0) for value in sorted(values)}
+def _chances(quantity: str, tally: Tally, answers: Answers) -> dict[Key, int]:
+    """Hits for each value that has an exact answer, and for each of a few whole numbers seen."""
+    values = {key[1] for key in answers if isinstance(key, tuple) and key[0] == quantity}
+    if tally.kind != "real" and not tally.bits:
+        values.update((0, 1) if tally.kind == "boolean" else tally.values.tolist())
+    return {(quantity, value): hits for value, hits in tally.exactly(sorted(values)).items()}
 
 
 def estimate(tallies: Mapping[str, Tally], own: Quantities, answers: Answers) -> list[Row]:

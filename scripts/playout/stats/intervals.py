@@ -67,7 +67,7 @@ def of_mean(tally: Tally) -> Spread:
     for a share. One trial, or a real outcome that never varied, gives no scale to go by.
     """
     trials = tally.trials
-    lows, highs = tally.ranges()
+    lows, highs = tally.values, tally.highs
     least, most = Fraction(lows[:1].item()), Fraction(highs[-1:].item())
     mean = Fraction(tally.total, trials)
     scatter = tally.squares - mean * tally.total
@@ -80,7 +80,13 @@ def of_mean(tally: Tally) -> Spread:
     low = min(mean - reach, _with_one_more(trials, mean, scatter, least, most))
     high = max(mean + reach, _with_one_more(trials, mean, scatter, most, least))
     # An outcome whose lowest value was exactly 0 is taken for one that cannot be negative.
-    return Spread(std_error, 0.0 if lows[0] == 0 > low else float(low), float(high))
+    return Spread(std_error, 0.0 if lows[0] == 0 > low else _outward(low, -1), _outward(high, 1))
+
+
+def _outward(end: Fraction, side: int) -> float:
+    """Round away from the estimate, so that an interval finer than floats still covers."""
+    near = float(end)
+    return near if (Fraction(near) - end) * side >= 0 else math.nextafter(near, side * math.inf)
 
 
 def _with_one_more(
@@ -104,13 +110,13 @@ def _root(square: Fraction) -> float:
 
 def of_quantile(tally: Tally, share: float) -> tuple[float, Spread]:
     """A quantile and the order statistics around it. Few trials may leave an end open."""
-    lows, highs = tally.ranges()
+    lows, highs = tally.values, tally.highs
     reached = tally.counts.cumsum()
     first, last = _ranks_around(tally.trials, share)
     rank = max(math.ceil(Fraction(str(share)) * tally.trials), 1)
     below, index, above = reached.searchsorted([first, rank, last]).tolist()
     value = lows.item(index)
-    if tally.bits:  # values are rounded, so take them as evenly spread within the rounding
+    if tally.bits:  # take a pool's values as evenly spread
         within = (rank - 0.5 - reached[index]) / tally.counts[index] + 1
         value += float(within * (highs[index] - value))
     low = lows.item(below) if first >= 1 else None

@@ -65,6 +65,11 @@ def unchanged(code: Code, game: Game | None) -> Iterator[None]:
     check()
     yield
     check()
+    for name in sorted(_hashes(game.files_read("play"), game).keys() - code) if game else ():
+        raise PlayoutError(
+            f"the game opened {_file(name, game)} only now, so an edit to it would go unseen: "
+            "read it when the game is imported"
+        )
 
 
 def versions() -> dict[str, str]:

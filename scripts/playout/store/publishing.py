@@ -27,11 +27,12 @@ def publish(layout: Layout, files: dict[str, bytes]) -> list[str]:
     ]
 
     # Everything that needs room on the disk comes before the first rename.
-    staged = {}
+    staged, staging = {}, layout.root / ".staging"  # the store may be a link to another disk
+    staging.mkdir(exist_ok=True)
     try:
         for path in changed:
             (layout.root / path).parent.mkdir(parents=True, exist_ok=True)
-            staged[path] = sealed.write_partial(layout.store, files[path])
+            staged[path] = sealed.write_partial(staging, files[path])
         during = written | {path: [*written.get(path, []), wanted[path]] for path in files}
         sealed.write(_ledger(layout), during)
         notes = [_set_aside(layout, path, present[path]) for path in edited]
@@ -40,8 +41,10 @@ def publish(layout: Layout, files: dict[str, bytes]) -> list[str]:
         for path, partial in staged.items():
             partial.replace(layout.root / path)
     finally:
-        for partial in staged.values():
-            partial.unlink(missing_ok=True)
+        for partial in staging.glob(f"{'[0-9a-f]' * 16}{sealed.PARTIAL}"):  # a killed run's too
+            partial.unlink()
+        with suppress(OSError):
+            staging.rmdir()
     sealed.write(_ledger(layout), {path: [digest] for path, digest in wanted.items()})
     return notes
 

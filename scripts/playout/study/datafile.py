@@ -22,8 +22,11 @@ _PLAIN = {ord("−"): "-"} | {
 }  # wide digits
 _HAS_DIGITS = re.compile(r"(?!\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d\d)\W{0,2}\d")  # but is no date
 _MISSING = re.compile(r"#\S+[!?]|#?n/?a|nan|-?inf\w*|null|none|missing|-+|\?+", re.I)
-_HEADING = re.compile(r"time|timing|sec|duration|value|weight|measure|^\W*s\W*$", re.I)
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median):?", re.I)
+_SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|mean|average|avg|median|std|stdev|minimum|maximum)\b(?!-)", re.I
+)
+_MEASURES = {"time", "timing", "second", "sec", "s", "duration", "value", "weight"}
+_QUALIFIERS = {"step", "in", "per", "of", "taken", "measured"}
 _BARE_COMMA = re.compile(r"-?\d+(,\d+)?")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}\b)")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -56,8 +59,9 @@ class _Sheet:
         lines = [line for line in text.splitlines() if re.search(r"\d", line)]
         usual = (mark for mark in "\t;" if 2 * sum(mark in line for line in lines) > len(lines))
         self._separator = next(usual, ",")
+        self._has_quotes = any('"' in line for line in lines)
         rows = list(self._rows(text))
-        start = next((at for at, row in enumerate(rows) if _has_number(row)), None)
+        start = next((at for at, row in enumerate(rows) if _is_data(row)), None)
         if start is None:
             place = f"{file} line {rows[-1].line}" if rows else file
             raise InputError(f"{place}: found no numbers; give one on each line, with no units")
@@ -75,6 +79,7 @@ class _Sheet:
                     raise self._mistake(row, "no numbers follow this header")
                 if len(row.cells) == 1 and self._has_bare_commas():
                     self._rejoin_commas()
+                self._check_widths(len(row.cells))
                 return found[0]
         header = self._above[-1] if self._above else self._data[0]
         names = filter(None, header.cells) if self._above else ()
@@ -82,22 +87,22 @@ class _Sheet:
 
     def find(self, number: int | None) -> int:
         """The column with this number, or else the only one that could be meant."""
-        if number is None and self._has_bare_commas() and not self._header_width():
+        if number in (None, 1) and self._has_bare_commas() and not self._header_width():
             if not self._above or all(len(row.cells) == 2 for row in self._data):
                 row = next(row for row in self._data if len(row.cells) == 2)
                 raise self._mistake(
                     row,
                     f"is {','.join(row.cells)} one number or two? For one, write a decimal point, "
                     f"or name its header, as in {self._example('HEADER')}. For two, choose "
-                    f"as in {self._example(2)}",
+                    "a column by its header",
                 )
             self._rejoin_commas()
+        self._check_widths(self._header_width() or min(len(row.cells) for row in self._data))
         index = number - 1 if number else self._only_numeric()
         self._check_header(index)
         return index
 
     def numbers(self, index: int) -> list[Measurement]:
-        self._check_widths()
         cells = [row.cell(index) for row in self._data]
         marks = {mark for cell in cells for mark in ".," if mark in cell}
         # Only a number that cannot be in thousands shows which mark is the decimal one.
@@ -105,7 +110,7 @@ class _Sheet:
         proven |= {"."} if self._separator != ";" else set()
         measurements = []
         for row, cell in zip(self._data, cells, strict=True):
-            if summary := next(filter(_SUMMARY.fullmatch, row.cells), None):
+            if summary := next(filter(_SUMMARY.match, row.cells), None):
                 raise self._mistake(row, f"looks like a summary ({summary}): remove the row")
             if (value := _number(cell)) is None:
                 raise self._mistake(row, _not_a_number(cell, index))
@@ -136,24 +141,26 @@ class _Sheet:
     def _has_bare_commas(self) -> bool:
         """Could this be one column, which a spreadsheet saved with decimal commas?"""
         lines = [self._separator.join(row.cells) for row in self._data]
-        return all(map(_BARE_COMMA.fullmatch, lines)) and any("," in line for line in lines)
+        has_commas = any("," in line for line in lines) and self._separator == ","
+        return has_commas and not self._has_quotes and all(map(_BARE_COMMA.fullmatch, lines))
 
     def _rejoin_commas(self) -> None:
         self._data = [_Row(row.line, [",".join(row.cells)]) for row in self._data]
 
     def _only_numeric(self) -> int:
-        self._check_widths()
-        columns = [
-            [row.cell(index) for row in self._data]
-            for index in range(min(max(len(row.cells) for row in self._data), 1_000))
-        ]
-        numeric = [at for at, cells in enumerate(columns) if _is_mostly_digits(cells)]
-        if sum(map(any, columns)) > 1 or self._header_width():
-            numeric = [at for at in numeric if not _numbers_the_rows(columns[at])]
-        if len(numeric) == 1:
-            return numeric[0]
         header = self._above[-1] if self._header_width() else _Row(self._data[0].line, [])
-        names = [header.cell(at) or str(at + 1) for at in numeric or range(len(columns))]
+        width = min(max(len(row.cells) for row in [header, *self._data]), 1_000)
+        columns = [[row.cell(index) for row in self._data] for index in range(width)]
+        is_table = sum(map(any, columns)) > 1 or header.cells
+        likely = [
+            index
+            for index, cells in enumerate(columns)
+            if _words(header.cell(index)) & _MEASURES
+            or (_has_numbers(cells) and not (is_table and _numbers_the_rows(cells)))
+        ]
+        if len(likely) == 1:
+            return likely[0]
+        names = [header.cell(index) or str(index + 1) for index in likely or range(width)]
         raise self._mistake(
             header,
             f"which column is meant: {', '.join(names):.200}? Give one value on each line, "
@@ -162,24 +169,24 @@ class _Sheet:
 
     def _check_header(self, index: int) -> None:
         """Make sure that the row just above the data is a header, and not a bad first value."""
-        if not self._above:
+        if not self._above or index >= len((row := self._above[-1]).cells):
             return
-        row = self._above[-1]
         cell = row.cell(index)
-        if _MISSING.fullmatch(cell) or (_HAS_DIGITS.match(cell) and len(cell.split()) < 3):
+        is_title = len(re.findall(r"[^\W\d]{4,}", cell)) > 1
+        if not cell or _MISSING.fullmatch(cell) or (_HAS_DIGITS.match(cell) and not is_title):
             raise self._mistake(row, _not_a_number(cell, index))
-        filled = sum(map(bool, row.cells))
+        if _words(cell) & _MEASURES and _words(cell) <= _MEASURES | _QUALIFIERS:
+            return
         for earlier in self._above[-2:-1]:
-            could_be_header = sum(map(bool, earlier.cells)) >= filled and earlier.cell(index)
-            close = earlier.line + 1 == row.line or " " not in earlier.cell(index)
-            if could_be_header and close and not _HEADING.search(cell):
-                hint = f". If it is the header, say so as in {self._example(cell)}"
-                raise self._mistake(row, _not_a_number(cell, index) + hint * bool(cell))
+            spans_the_row = sum(map(bool, earlier.cells)) >= min(sum(map(bool, row.cells)), 2)
+            is_close = earlier.line + 1 == row.line or " " not in earlier.cell(index)
+            if earlier.cell(index) and spans_the_row and is_close:  # so that may be the header
+                hint = f"If it is the header, say so as in {self._example(cell)}"
+                raise self._mistake(row, f"{_not_a_number(cell, index)}. {hint}")
 
-    def _check_widths(self) -> None:
+    def _check_widths(self, usual: int) -> None:
         """A row with cells to spare may have a decimal comma, which would shift its columns."""
         widths = {len(row.cells) for row in self._data}
-        usual = self._header_width() or min(widths)
         for row in self._data:
             if any(row.cells[usual:]) or (len(widths) > 1 and len(row.cells) > max(usual, 2)):
                 hint = ": is a comma in a number?" if self._separator == "," else ""
@@ -200,12 +207,18 @@ def _number(cell: str) -> float | None:
     return read_number(_SPACED_THOUSANDS.sub("", cell).replace(",", "."))
 
 
-def _is_mostly_digits(cells: list[str]) -> bool:
+def _has_numbers(cells: list[str]) -> bool:
+    """Any number, or mostly such things as `36 s`."""
     filled = list(filter(None, cells))
-    return 0 < len(filled) <= 2 * sum(bool(_HAS_DIGITS.match(cell)) for cell in filled)
+    mostly_digits = 0 < len(filled) <= 2 * sum(bool(_HAS_DIGITS.match(cell)) for cell in filled)
+    return mostly_digits or any(_number(cell) is not None for cell in filled)
 
 
-def _has_number(row: _Row) -> bool:
+def _words(cell: str) -> set[str]:
+    return {word.removesuffix("s") or word for word in re.findall(r"[^\W_]+", cell.casefold())}
+
+
+def _is_data(row: _Row) -> bool:
     return any(_number(cell) is not None for cell in row.cells)
 
 

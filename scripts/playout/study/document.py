@@ -113,6 +113,8 @@ class _Reader:
             line = text.count("\n", 0, error.position) + 1
             what = f"has the control character {text[error.position]!r}"
             raise InputError(f"{self._name} line {line}: {what}") from error
+        except (OverflowError, ValueError) as error:
+            raise _mistake(self._name, keys, "has a \\U escape that is no character") from error
         except RecursionError as error:
             raise _mistake(self._name, keys, "is nested too deeply, or holds itself") from error
 

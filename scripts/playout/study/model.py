@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
+from playout.exhibits.words import setting
 from playout.games.game import Game, Point
 from playout.games.playing import Player, Tallies
 from playout.sampling.streams import canonical
@@ -76,11 +77,18 @@ class Experiment(Sweep):
     trials: int
     shard_trials: int | None
 
+    def name_point(self, number: int) -> str:
+        return ", ".join(filter(None, [self.name, setting(self.points[number], self.swept)]))
+
     def as_config(self) -> dict[str, Any]:
         """The experiment with nothing left implicit, and no trace of where its files were."""
         game = self.game.name if self.game.is_built_in else f"./{self.game.path.name}"
         shards = {"shard_trials": self.shard_trials} if self.shard_trials else {}
-        given = {name: each if len(each) > 1 else each[0] for name, each in self.values.items()}
+        # A lone list of lists keeps its outer list, or it would read back as a sweep.
+        given = {
+            name: each if len(each) > 1 or depth(each[0]) > 1 else each[0]
+            for name, each in self.values.items()
+        }
         return {"game": game, "trials": self.trials, **shards, **given}
 
 
@@ -92,6 +100,11 @@ class Study:
     def as_config(self) -> dict[str, Any]:
         experiments = {each.name: each.as_config() for each in self.experiments}
         return {"seed": self.seed, "experiments": experiments}
+
+
+def depth(value: Any) -> int:
+    """How deeply lists are nested in a value."""
+    return 1 + max(map(depth, value), default=0) if isinstance(value, list | tuple) else 0
 
 
 def _rounded(value: float) -> float:

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from playout.errors import InputError, suggest
 from playout.sampling.streams import canonical
+from playout.study.model import depth
 from playout.study.text import read_number
 
 MOST_POINTS = 20_000
@@ -89,8 +90,8 @@ class Parameter:
             self._adapter.validate_python(given)
         except ValidationError:
             return not any(isinstance(item, list) for item in given)
-        untyped = not self._schema.get("items", True)
-        return not (untyped and given and all(isinstance(item, list) for item in given))
+        is_typed = self._schema.get("items", True)
+        return bool(is_typed) or depth(given) <= max(depth(self.default), 1)
 
     def _refusal(self, given: Any, where: tuple[int | str, ...]) -> BadValueError:
         if where and isinstance(item := where[0], int) and "items" in self._schema:

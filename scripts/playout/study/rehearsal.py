@@ -22,6 +22,7 @@ MOST_ROWS = 10_000_000
 _MOST_POINTS = 100
 _MORE_TRIALS = 512
 _QUICK = 0.002  # seconds for the shortest block: a slower game gets no more trials than that
+_NO_STATE = "Nor may it change anything that outlives the call, such as a global deck."
 _ONLY_RNG = "All its randomness must come from `rng`, or no result can be recomputed."
 
 
@@ -59,6 +60,7 @@ def _check_randomness(player: Player) -> float:
     seconds = _play_twice(player, SHORTEST)
     if seconds > _QUICK:
         return seconds / SHORTEST
+    _check_independence(player)
     trials = min(_MORE_TRIALS, player.game.block_trials)
     return _play_twice(player, trials) / trials
 
@@ -76,10 +78,28 @@ def _play_twice(player: Player, trials: int) -> float:
         if state != shared[module]:
             raise player.mistake(f"draws from the `{module}` module. {_ONLY_RNG}")
     if not _equal(first, second):
-        raise player.mistake(f"gave different outcomes for the same `rng`. {_ONLY_RNG}")
+        raise player.mistake(f"gave different outcomes for the same `rng`. {_ONLY_RNG} {_NO_STATE}")
     if _state(rng) == unused and any((values != values[0]).any() for values in first.values()):
         raise player.mistake(f"gave varying outcomes without using `rng`. {_ONLY_RNG}")
     return seconds
+
+
+def _check_independence(player: Player) -> None:
+    """Find trials that share a draw, by how much of the variance lies between blocks.
+
+    Independent trials put 1/64 of it there. They could reach a quarter only if 16 rare trials all
+    fell in one block.
+    """
+    blocks = [player.play(stream(player.seed, player.key, number), 64) for number in range(24)]
+    for name in blocks[0]:
+        grid = np.array([block.get(name, blocks[0][name]) for block in blocks], np.float64)
+        grid -= grid[0, 0]
+        grid /= abs(grid).max() or 1
+        if grid.mean(axis=1).var() > grid.var() / 4:
+            raise player.mistake(
+                f"gives trials that are not independent in `{name}`. Does one draw serve them "
+                "all, as rng.random() does where rng.random(trials) was meant?"
+            )
 
 
 def _check_answers(player: Player) -> int:

@@ -30,7 +30,7 @@ def figures(results: Results) -> Iterator[Figure]:
 
 def details(results: Results) -> Iterator[str]:
     places = results.rows("p_player_survives")
-    median = words.number(results.get("median_survivors").estimate)
+    median = words.whole(results.get("median_survivors"))
     lucky = places["at"][places["exact"] > 0.5 + 1e-12]
     first = f"Place {lucky.min():.0f} is the first that" if len(lucky) else "No place in the line"
     yield (

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib import ticker
 
 from playout.exhibits import charts, words
 from playout.exhibits.charts import Figure, Table
@@ -18,11 +17,11 @@ from playout.stats.intervals import of_shares
 
 def finding(results: Results) -> str:
     who = "A spider" if results["spiders"] == 1 else f"The first of {results['spiders']} spiders"
-    median, mode = (results.get(f"{name}_turns").estimate for name in ("median", "mode"))
+    median, mode = (words.whole(results.get(f"{name}_turns")) for name in ("median", "mode"))
     return (
         f"{who}{where(results, 'spiders')} gets out in {words.mean(results.get('mean_turns'))} "
-        f"{_unit(results)}s on average. The median game takes {words.number(median)}, and the "
-        f"commonest takes {words.number(mode)}."
+        f"{_unit(results)}s on average. The median game takes {median}, and the "
+        f"commonest takes {mode}."
     )
 
 
@@ -68,17 +67,17 @@ def _turns(results: Results) -> Figure:
 
 def _still_playing(results: Results) -> Figure:
     tally, unit = results.tallies["turns"], _unit(results)
-    longest = int(tally.ranges()[1][-1])
-    turns = np.arange(0, longest, -(-longest // 100))
+    longest = int(tally.highs[-1])
+    marks = np.linspace(0, longest - 1, min(longest, 100)).round()
+    last_pool = tally.values.searchsorted(marks, side="right") - 1  # counts stop at a pool's end
+    turns = np.maximum(marks, np.append(tally.highs, 0)[last_pool]).astype(int)
     playing = np.array([tally.trials - tally.at_most(turn) for turn in turns.tolist()], np.float64)
     _, low, high = of_shares(playing, tally.trials)
     exact = exact_turns(results)[::-1].cumsum()[::-1].take(turns, mode="clip")
     rows = {"at": turns, "estimate": playing / tally.trials, "low": low, "high": high}
     axes = charts.canvas(f"{unit.title()}s played", "Chance of still playing")
     charts.compare(axes, pd.DataFrame(rows | {"exact": exact})[playing > 0], "at")
-    axes.set_yscale("log")
-    axes.yaxis.set_major_formatter(lambda chance, _: words.power_of_ten(chance))
-    axes.yaxis.set_minor_formatter(ticker.NullFormatter())
+    charts.log_scale(axes, "y")
     return Figure(
         "still_playing",
         axes,

@@ -93,6 +93,6 @@ def _height_type(spout: int, die: int) -> type[np.int8 | np.int16]:
 def quantities(tallies: Mapping[str, Tally]) -> Quantities:
     turns = tallies["turns"]
     own: Quantities = {("quantile_turns", share): Quantile("turns", share) for share in LONG_GAMES}
-    low, high = turns.ranges()
-    own["mode_turns"] = Choice(int(low[np.argmax(turns.counts / (high - low + 1))]))
+    per_value = turns.counts / (turns.highs - turns.values + 1)
+    own["mode_turns"] = Choice(int(turns.values[per_value.argmax()]))
     return own

@@ -47,9 +47,9 @@ def details(results: Results) -> Iterator[str | Table]:
     yield (
         f"The chance of a timeout{where(results)} has two 95% intervals. The Monte Carlo one, "
         f"{words.percent(timeout.low, 4)} to {words.percent(timeout.high, 4)}, takes the fit for "
-        f"the truth, and narrows with more trials. The fit's own, about {low:.0%} to {high:.0%}, "
-        f"allows for its resting on {count:,} timings, and narrows only with more timings. It "
-        "varies meanlog and sdlog together, by their normal and chi-square pivots."
+        f"the truth, and narrows with more trials. The fit's own, from {_roughly(low, 0)} to "
+        f"{_roughly(high, 0)}, allows for its resting on {count:,} timings, and narrows only with "
+        "more timings. It varies meanlog and sdlog together, by their normal and chi-square pivots."
     )
     if results["players"] >= _IN_THE_SHOW:
         yield (
@@ -133,7 +133,7 @@ def _fit_sensitivity(results: Results) -> Figure:
     charts.line(axes, meanlogs, list(map(timeout_at, meanlogs)), label="Exact")
     at_fit = results.rows("p_timeout").assign(at=model.meanlog, exact=np.nan)
     charts.compare(axes, at_fit, "at", label="Simulated at the fit")
-    low, high = (f"{timeout_at(end):.1%}" for end in ends)
+    low, high = (_roughly(timeout_at(end), 1) for end in ends)
     return Figure(
         "fit_sensitivity",
         axes,
@@ -141,6 +141,14 @@ def _fit_sensitivity(results: Results) -> Figure:
         f"the chance of a timeout{where(results)} from {low} to {high}.",
         f"The chance of a timeout against meanlog: {low} to {high} over the fit's interval.",
     )
+
+
+def _roughly(chance: float, places: int) -> str:
+    """A rough percentage that claims neither 0% nor 100%."""
+    least = 10.0**-places / 100
+    if not least / 2 < chance < 1 - least / 2:
+        return f"under {least:.{places}%}" if chance < 0.5 else f"over {1 - least:.{places}%}"
+    return f"{chance:.{places}%}"
 
 
 def _untimed(results: Results) -> Answers:

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from playout.audit import compare, workers
 from playout.audit.record import DifferenceError
 from playout.games.playing import Tallies
+from playout.present.report import name_point
 from playout.store.layout import Layout
 from playout.store.manifest import ExperimentRecord
 from playout.store.plan import ExperimentPlan
@@ -45,7 +46,7 @@ class Replaying:
         for number, (digest, recorded) in enumerate(zip(digests, self._record.points, strict=True)):
             if digest != recorded.digest:
                 raise DifferenceError(
-                    f"{self._experiment.name_point(number)}: the manifest has the digest "
+                    f"{name_point(self._experiment, number)}: the manifest has the digest "
                     f"{recorded.digest:.16}…, but the trials give {digest:.16}…"
                 )
         if experiment_digest(digests) != self._record.digest:
@@ -62,7 +63,7 @@ class Replaying:
             for number, played in enumerate(add_up(results, self._players)):
                 if difference := compare.tallies(stored[number], played):
                     raise DifferenceError(
-                        f"{self._experiment.name_point(number)}: {file} {difference}"
+                        f"{name_point(self._experiment, number)}: {file} {difference}"
                     )
         return stored
 

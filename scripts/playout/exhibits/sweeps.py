@@ -35,7 +35,7 @@ def _figure(results: Results, quantity: str, label: str, shares: bool, along: li
     elif len(results.values[along[1]]) <= _MOST_CURVES:
         kind, axes = "A family of curves", charts.canvas(x, label, shares=shares)
         for series, (value, curve) in enumerate(rows.groupby(along[1], sort=False)):
-            _curve(axes, curve, x, series, f"{along[1]} = {charts.short(value)}")
+            _curve(axes, curve, x, series, f"{along[1]} = {words.short(value)}")
     else:
         kind, axes = "A heat map", charts.heat_map(rows, x, along[1], [*along, label], shares)
     caption = f"{label} by {words.listed(along)}{where(results, *along)}."

@@ -106,10 +106,16 @@ def spell(value: Any) -> str:
         case bool() | None:
             return {True: "true", False: "false", None: "null"}[value]
         case float():
-            return repr(value).removesuffix(".0")
+            return str(value).removesuffix(".0")
         case list():
             return f"[{spell_all(value, most=20)}]"
     return str(value)
+
+
+def short(value: Any) -> str:
+    """A value as a label has room for it."""
+    text = spell(value)
+    return text if len(text) <= 24 else f"{text[:23]}…"
 
 
 def spell_all(values: list[Any], most: int = 6) -> str:

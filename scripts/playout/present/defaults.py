@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from playout.exhibits import charts, words
+from playout.exhibits import words
 from playout.exhibits.charts import Figure, Table
+from playout.exhibits.distributions import distribution
 from playout.exhibits.results import Results
 from playout.exhibits.sweeps import sweep_figures, where
 
@@ -23,11 +24,11 @@ def figures(results: Results) -> Iterator[Figure]:
         if not (is_share and results.swept):  # two bars add nothing to a curve
             yield Figure(
                 name,
-                charts.distribution(results, name, charts.short(name)),
+                distribution(results, name, words.short(name)),
                 f"The distribution of {name}{where(results)}.",
                 f"A chart of the distribution of {name}: {_clause(results, name)}.",
             )
-        label = f"{'Chance of' if is_share else 'Mean'} {charts.short(name)}"
+        label = f"{'Chance of' if is_share else 'Mean'} {words.short(name)}"
         yield from sweep_figures(results, f"mean_{name}", label, is_share)
 
 

@@ -67,10 +67,15 @@ def render(study: Study, chapters: list[Chapter], versions: dict[str, str]) -> R
     return Report(html=html, findings=findings + overall, contradictions=contradictions)
 
 
+def name_point(experiment: Experiment, number: int) -> str:
+    setting = words.setting(experiment.points[number], experiment.swept)
+    return f"{experiment.name}, {setting}" if setting else experiment.name
+
+
 def _contradiction(experiment: Experiment, check: Check) -> str:
     quantity = check.quantity + ("" if check.at is None else f" at {words.spell(check.at)}")
     return (
-        f"{experiment.name_point(check.point)}: {quantity} had "
+        f"{name_point(experiment, check.point)}: {quantity} had "
         f"{words.counted(check.hits, 'hit')} in {words.counted(experiment.trials, 'trial')}, where "
         f"the exact chance of {words.number(check.exact, 6)} expects "
         f"{words.number(check.exact * experiment.trials)}."
@@ -91,7 +96,7 @@ def _on_means(chapters: list[Chapter]) -> Iterator[str]:
         if (z := chapter.agreement["largest_z"]) > agreement.SUSPECT_Z:
             point, quantity = chapter.agreement["largest_z_of"]
             yield (
-                f"Beware {chapter.experiment.name_point(point)}: {quantity} is "
+                f"Beware {name_point(chapter.experiment, point)}: {quantity} is "
                 f"{words.number(z, 2)} standard errors from its exact answer, so one of them is "
                 "wrong, or the mean rests on trials too rare to have been seen."
             )

@@ -24,7 +24,7 @@ _STYLE = {
     "axes.formatter.limits": (-5, 7),
     "grid.color": "#e6e6e6",
     "text.parse_math": False,  # a user's $ is a dollar sign
-    "svg.hashsalt": "playout",
+    "svg.hashsalt": "playout",  # or ids would be random
     "pdf.fonttype": 42,
 }
 _FORMATS: dict[str, dict[str, Any]] = {

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
-from playout.exhibits.words import setting
 from playout.games.game import Game, Point
 from playout.games.playing import Player, Tallies
 from playout.sampling.streams import canonical
@@ -76,9 +75,6 @@ class Experiment(Sweep):
     name: str
     trials: int
     shard_trials: int | None
-
-    def name_point(self, number: int) -> str:
-        return ", ".join(filter(None, [self.name, setting(self.points[number], self.swept)]))
 
     def as_config(self) -> dict[str, Any]:
         """The experiment with nothing left implicit, and no trace of where its files were."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from playout.exhibits import charts, words
 from playout.exhibits.charts import Figure
+from playout.exhibits.distributions import distribution
 from playout.exhibits.results import Results
 from playout.exhibits.sweeps import extent, sweep_figures, where
 
@@ -60,7 +61,7 @@ def survivors(results: Results) -> Figure:
     commonest = rows.iloc[int(rows["estimate"].argmax())]
     return Figure(
         "survivors",
-        charts.distribution(results, "survivors", "Survivors"),
+        distribution(results, "survivors", "Survivors"),
         f"How many of the players survive{where(results)}.",
         f"The distribution of survivors. The commonest number is {commonest['at']:.0f}, "
         f"in {words.percent(commonest['estimate'])} of games.",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from playout.exhibits import charts, words
+from playout.exhibits import charts, ticks, words
 from playout.exhibits.charts import Figure, Table
 from playout.exhibits.results import Results
 from playout.exhibits.sweeps import extent, key, sweep_figures, where
@@ -130,7 +130,7 @@ def _best_by_prisoners(results: Results) -> Figure:
     charts.line(top, flips["prisoners"], flips["exact"], label="Exact")
     top.set_ylim(bottom=0)
     charts.compare(bottom, chances, "prisoners")
-    charts.in_percent(bottom)
+    bottom.yaxis.set_major_formatter(ticks.percent)
     if 0 < results["heads"] < 1:
         _, limit = poisson_limit(results["heads"])
         charts.guide(bottom, f"Limit: {words.percent(limit)}", y=limit)
@@ -148,7 +148,7 @@ def _coins_flipped(results: Results) -> Figure:
     coins = rows["prisoners"] * rows["exact"]
     axes = charts.canvas("Prisoners, N", "N × best p")
     charts.line(axes, rows["prisoners"], coins, label="Exact")
-    charts.whole_ticks(axes)
+    ticks.whole(axes)
     if 0 < heads < 1:
         limit, _ = poisson_limit(heads)
         charts.guide(axes, f"Limit: {'2 ln 2 = ' * (heads == 0.5)}{words.number(limit)}", y=limit)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from playout.exhibits import charts, words
+from playout.exhibits import charts, ticks, words
 from playout.exhibits.charts import Figure, Table
+from playout.exhibits.distributions import distribution
 from playout.exhibits.results import Results
 from playout.exhibits.sweeps import extent, sweep_figures, where
 from playout.games.spider.exact import chances_of_winning
@@ -52,7 +53,7 @@ def exact_turns(results: Results) -> Reals:
 
 
 def _turns(results: Results) -> Figure:
-    axes = charts.distribution(results, "turns", f"{_unit(results).title()}s to get out")
+    axes = distribution(results, "turns", f"{_unit(results).title()}s to get out")
     centres = {name: results.get(f"{name}_turns").estimate for name in ("mean", "median", "mode")}
     labels = [f"{name} {words.number(value, 3)}" for name, value in centres.items()]
     for series, (label, value) in enumerate(zip(labels, centres.values(), strict=True), start=1):
@@ -77,7 +78,7 @@ def _still_playing(results: Results) -> Figure:
     rows = {"at": turns, "estimate": playing / tally.trials, "low": low, "high": high}
     axes = charts.canvas(f"{unit.title()}s played", "Chance of still playing")
     charts.compare(axes, pd.DataFrame(rows | {"exact": exact})[playing > 0], "at")
-    charts.log_scale(axes, "y")
+    ticks.log_scale(axes, "y")
     return Figure(
         "still_playing",
         axes,
@@ -92,7 +93,7 @@ def _still_playing(results: Results) -> Figure:
 def _winners(results: Results) -> Figure:
     return Figure(
         "winners",
-        charts.distribution(results, "winner", "Seat of the winner"),
+        distribution(results, "winner", "Seat of the winner"),
         f"Which seat wins the race{where(results)}. Seat 1 moves first.",
         f"The chance of winning against seat. {extent(results.rows('p_winner'))}",
     )

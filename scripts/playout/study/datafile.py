@@ -17,15 +17,15 @@ from playout.study.text import read_number, read_text
 
 MOST_BYTES = 10_000_000
 
-_PLAIN = {ord("−"): "-"} | {
-    wide: chr(wide - 0xFEE0) for wide in range(0xFF0B, 0xFF1A)
-}  # wide digits
+_WIDE_DIGITS = {wide: wide - 0xFEE0 for wide in range(0xFF0B, 0xFF1A)}  # with sign and marks
+_PLAIN = {ord("−"): ord("-"), **_WIDE_DIGITS}
 _HAS_DIGITS = re.compile(r"(?!\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d\d)\W{0,2}\d")  # but is no date
 _MISSING = re.compile(r"#\S+[!?]|#?n/?a|nan|-?inf\w*|null|none|missing|-+|\?+", re.I)
 _SUMMARY = re.compile(
     r"(grand |sub)?(totals?|sum|mean|average|avg|median|std|stdev|minimum|maximum)\b(?!-)", re.I
 )
-_MEASURES = {"time", "timing", "second", "sec", "s", "duration", "value", "weight"}
+_UNITS = {"second", "sec", "s"}
+_MEASURES = {"time", "timing", "duration", "value", "weight", *_UNITS}
 _QUALIFIERS = {"step", "in", "per", "of", "taken", "measured"}
 _BARE_COMMA = re.compile(r"-?\d+(,\d+)?")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}\b)")
@@ -88,7 +88,7 @@ class _Sheet:
     def find(self, number: int | None) -> int:
         """The column with this number, or else the only one that could be meant."""
         if number in (None, 1) and self._has_bare_commas() and not self._header_width():
-            if not self._above or all(len(row.cells) == 2 for row in self._data):
+            if not self._is_one_column():
                 row = next(row for row in self._data if len(row.cells) == 2)
                 raise self._mistake(
                     row,
@@ -144,6 +144,14 @@ class _Sheet:
         has_commas = any("," in line for line in lines) and self._separator == ","
         return has_commas and not self._has_quotes and all(map(_BARE_COMMA.fullmatch, lines))
 
+    def _is_one_column(self) -> bool:
+        """Is the line above a header, and not the title of two columns?"""
+        if not self._above or _numbers_the_rows([row.cell(0) for row in self._data]):
+            return False
+        above = self._above[-1].cell(0)
+        is_unit = _is_heading(above) and bool(_words(above) & _UNITS)
+        return is_unit or any(len(row.cells) == 1 for row in self._data)
+
     def _rejoin_commas(self) -> None:
         self._data = [_Row(row.line, [",".join(row.cells)]) for row in self._data]
 
@@ -175,7 +183,7 @@ class _Sheet:
         is_title = len(re.findall(r"[^\W\d]{4,}", cell)) > 1
         if not cell or _MISSING.fullmatch(cell) or (_HAS_DIGITS.match(cell) and not is_title):
             raise self._mistake(row, _not_a_number(cell, index))
-        if _words(cell) & _MEASURES and _words(cell) <= _MEASURES | _QUALIFIERS:
+        if _is_heading(cell):
             return
         for earlier in self._above[-2:-1]:
             spans_the_row = sum(map(bool, earlier.cells)) >= min(sum(map(bool, row.cells)), 2)
@@ -212,6 +220,10 @@ def _has_numbers(cells: list[str]) -> bool:
     filled = list(filter(None, cells))
     mostly_digits = 0 < len(filled) <= 2 * sum(bool(_HAS_DIGITS.match(cell)) for cell in filled)
     return mostly_digits or any(_number(cell) is not None for cell in filled)
+
+
+def _is_heading(cell: str) -> bool:
+    return bool(_words(cell) & _MEASURES) and _words(cell) <= _MEASURES | _QUALIFIERS
 
 
 def _words(cell: str) -> set[str]:

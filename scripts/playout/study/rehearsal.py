@@ -66,13 +66,11 @@ def _check_randomness(player: Player) -> float:
 
 
 def _play_twice(player: Player, trials: int) -> float:
+    """Returns the seconds of the quicker play."""
     shared = _shared_states()
     rng, same = (stream(player.seed, player.key, 0) for _ in range(2))
     unused = _state(rng)
-    first = {name: values.copy() for name, values in player.play(rng, trials).items()}
-    started = time.perf_counter()
-    second = player.play(same, trials)
-    seconds = time.perf_counter() - started
+    (first, once), (second, again) = (_timed(player, each, trials) for each in (rng, same))
 
     for module, state in _shared_states().items():
         if state != shared[module]:
@@ -81,7 +79,13 @@ def _play_twice(player: Player, trials: int) -> float:
         raise player.mistake(f"gave different outcomes for the same `rng`. {_ONLY_RNG} {_NO_STATE}")
     if _state(rng) == unused and any((values != values[0]).any() for values in first.values()):
         raise player.mistake(f"gave varying outcomes without using `rng`. {_ONLY_RNG}")
-    return seconds
+    return min(once, again)
+
+
+def _timed(player: Player, rng: np.random.Generator, trials: int) -> tuple[Outcomes, float]:
+    started = time.perf_counter()
+    outcomes = {name: values.copy() for name, values in player.play(rng, trials).items()}
+    return outcomes, time.perf_counter() - started
 
 
 def _check_independence(player: Player) -> None:

@@ -23,7 +23,8 @@ class Audit:
         self._plan = Plan.of(recorded_study(manifest, games))
         self._target, self._is_folder = target, target.is_dir()
         self._store = Layout(target) if Layout(target).store.exists() else None
-        self._draws = self._is_folder and not list(self._changes())
+        self._changes = "; ".join(self._changes_of_setting())
+        self._draws = self._is_folder and not self._changes
         if sample and not self._store:
             raise InputError(f"--sample checks stored shards, and {target} has none")
         records = manifest.experiments.items()
@@ -88,7 +89,7 @@ class Audit:
             raise DifferenceError(f"{path} is missing")
         return (self._target / path).read_bytes()
 
-    def _changes(self) -> Iterator[str]:
+    def _changes_of_setting(self) -> Iterator[str]:
         """How this setting differs from the one that made the results."""
         for name, here in self._plan.versions.items():
             if (there := self._manifest.versions.get(name, "unknown")) != here:
@@ -102,10 +103,10 @@ class Audit:
             yield f"the code that {'presents results' if plays_alike else 'plays'} differs"
 
     def _likely_cause(self) -> str:
-        if not (changes := list(self._changes())):
+        if not self._changes:
             return "Code and versions are the manifest's, so the difference is in the results."
         return (
-            f"The setting differs too: {'; '.join(changes)}. That can change a user's own game or "
+            f"The setting differs too: {self._changes}. That can change a user's own game or "
             "a table's form, but never the tallies of a built-in game."
         )
 
@@ -128,17 +129,17 @@ class Audit:
         )
 
     def _on_files(self) -> Iterator[str]:
-        changes = "; ".join(self._changes())
         if not self._is_folder:
             yield "This is a manifest alone: no shards, tables, figures or report were checked."
-            yield from [f"The setting differs, to no effect: {changes}."] * bool(changes)
+            if self._changes:
+                yield f"The setting differs, to no effect: {self._changes}."
             return
         if not self._store:
             yield "The folder has no store/, so no stored shards were checked."
         if self._draws:
             yield "Tables match, and the figures and the report match byte for byte."
         else:
-            yield f"Tables match. Figures and the report were NOT checked, as {changes}."
+            yield f"Tables match. Figures and the report were NOT checked, as {self._changes}."
         present = [*self._target.glob("tables/*"), *self._target.glob("figures/*/*")]
         paths = {file.relative_to(self._target).as_posix() for file in present}
         if others := sorted(paths - self._manifest.files.keys()):

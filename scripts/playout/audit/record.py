@@ -45,8 +45,7 @@ def recorded_study(manifest: Manifest, handed: Sequence[Path], only: str | None 
     study = resolve(Document(config, {(): Origin("the manifest's study", None)}), own_game)
     for experiment in study.experiments:
         record = manifest.experiments[experiment.name]
-        points = [{name: point[name] for name in experiment.swept} for point in experiment.points]
-        if points != [point.at for point in record.points]:
+        if list(map(experiment.at, experiment.points)) != [point.at for point in record.points]:
             raise DifferenceError(f"{experiment.name}: the manifest's digests are for other points")
         if not all(record.shards) or record.shard_ends[-1:] != [experiment.trials]:
             raise DifferenceError(

@@ -33,7 +33,7 @@ def replay(
         "experiment": name,
         "trial": number,
         "published": number <= experiment.trials,
-        "at": {each: player.point[each] for each in experiment.swept},
+        "at": experiment.at(player.point),
         "outcomes": outcomes,
         "details": player.ask("describe", outcomes, otherwise={}),
     }

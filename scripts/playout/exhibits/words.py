@@ -91,8 +91,8 @@ def share(value: Estimate) -> str:
     return f"{simulated} ({exact[0]})" if exact else simulated
 
 
-def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{number(count)} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun if count == 1 else noun + 's'}"
 
 
 def listed(items: Iterable[str]) -> str:

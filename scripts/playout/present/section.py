@@ -19,6 +19,7 @@ from playout.games.game import Game
 from playout.present import defaults, style
 from playout.present.records import Section, Totals
 from playout.sampling.tally import Tally
+from playout.stats.intervals import unvaried_error
 from playout.stats.verdicts import Claim
 from playout.study.model import COLUMNS, Experiment
 
@@ -99,7 +100,7 @@ def _one_more_digit(results: Results, quantity: str | None) -> str:
         )
     unit = 10.0 ** math.ceil(math.log10(2 * reach))
     # With no variation yet, the interval shrinks with the trials and not with their root.
-    power = 1 if math.isclose(main.std_error, 1 / (results.trials + 1)) else 2
+    power = 1 if math.isclose(main.std_error, unvaried_error(results.trials)) else 2
     needed = results.trials * (reach / (unit / 20)) ** power
     needed = float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(needed))
     return (

@@ -50,11 +50,7 @@ def _parameter_columns(experiment: Experiment) -> list[str]:
 
 def _cells(row: Row) -> list[str]:
     numbers = row[1:-1]
-    return [_cell(row.quantity), *("" if each is None else _number(each) for each in numbers)]
-
-
-def _number(value: float) -> str:
-    return str(value).removesuffix(".0")
+    return [_cell(row.quantity), *("" if each is None else spell(each) for each in numbers)]
 
 
 def _cell(value: Any) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playout.stats.estimates import Row
-from playout.stats.intervals import at_least, at_most
+from playout.stats.intervals import at_least, at_most, unvaried_error
 
 FALSE_ALARM = 1e-6
 SUSPECT_Z = 5  # a mean further off than this earns a word of advice
@@ -52,7 +52,7 @@ class Agreement:
                 continue
             if row.hits is not None:
                 counted.append((row, row.hits, row.exact))
-            elif row.std_error and row.std_error != 1 / (trials + 1):  # a mean that varied
+            elif row.std_error and row.std_error != unvaried_error(trials):
                 self.means += 1
                 gap = abs(row.estimate - row.exact) - math.ulp(row.exact)
                 if (z := gap / row.std_error) > self.largest_z:

@@ -1,4 +1,4 @@
-"""Where everything lives in a results folder. A fingerprint may also be a rule's wildcard."""
+"""Where everything lives in a results folder."""
 
 import re
 from dataclasses import dataclass

@@ -34,7 +34,6 @@ class ExperimentRecord(BaseModel):
 
     @classmethod
     def of(cls, part: ExperimentPlan, fits: list[dict[str, float]], digests: list[str]) -> Self:
-        swept = part.experiment.swept
         points = zip(part.experiment.points, fits, digests, strict=True)
         return cls(
             digest=experiment_digest(digests),
@@ -43,7 +42,7 @@ class ExperimentRecord(BaseModel):
             store=part.play.fingerprint,
             shard_ends=[positions.stop for positions in part.shards],
             points=[
-                PointRecord(at={name: point[name] for name in swept}, fit=fit, digest=digest)
+                PointRecord(at=part.experiment.at(point), fit=fit, digest=digest)
                 for point, fit, digest in points
             ],
         )

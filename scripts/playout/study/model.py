@@ -32,6 +32,10 @@ class Sweep:
     def swept(self) -> list[str]:
         return [name for name, values in self.values.items() if len(values) > 1]
 
+    def at(self, point: Point) -> Point:
+        """What tells a point from the others: its swept parameters."""
+        return {name: point[name] for name in self.swept}
+
     @cached_property
     def focus(self) -> int:
         """The number of the point nearest to the game's defaults."""

@@ -58,9 +58,7 @@ class Parameter:
         """The values that an entry of the config sweeps: checked, and ascending."""
         if isinstance(given, dict):
             given = expand_range(given)
-        if self.is_list and isinstance(given, list) and self._is_one_value(given):
-            return [self.check(given)]
-        if not isinstance(given, list):
+        if not isinstance(given, list) or (self.is_list and self._is_one_value(given)):
             return [self.check(given)]
         if not 0 < len(given) <= MOST_POINTS:
             raise BadValueError(f"a sweep takes 1 to {MOST_POINTS:,} values, not {len(given):,}")

@@ -46,13 +46,10 @@ def rehearse(experiment: Experiment) -> float:
 
 def _each_value_once(experiment: Experiment) -> list[int]:
     """Points along the sweep's diagonal, which between them have every value, or a spread."""
-    shape = [len(values) for values in experiment.values.values()] or [1]
+    shape = [len(experiment.values[name]) for name in experiment.swept] or [1]
     along = np.linspace(0, 1, min(max(shape), _MOST_POINTS))
     indices = [np.rint(along * (length - 1)).astype(int) for length in shape]
-    numbers = np.zeros(along.size, int)
-    for length, index in zip(shape, indices, strict=True):
-        numbers = numbers * length + index
-    return [int(number) for number in numbers]
+    return [int(number) for number in np.ravel_multi_index(indices, shape)]
 
 
 def _check_randomness(player: Player) -> float:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from playout.exhibits.results import Results
 from playout.games.bridge import claims as bridge
-from playout.games.timed_bridge.figures import summarise_times
-from playout.stats.lognormal import LogNormal
+from playout.games.timed_bridge.figures import fitted_model, summarise_times
 from playout.stats.verdicts import Claim
 
 CREDIT = bridge.CREDIT
@@ -22,7 +21,7 @@ _SUMMARY = {
 
 def claims(results: Results) -> Iterator[Claim]:
     if post := results.at_defaults(*results.values.keys() - {"step_times"}):
-        times, model = post["step_times"], LogNormal(post["meanlog"], post["sdlog"])
+        times, model = post["step_times"], fitted_model(post)
         for name, value in summarise_times(times).items():
             yield Claim.stated(f"{name} of the step times", _SUMMARY[name], value)
         of_meanlog, of_sdlog = model.std_errors(len(times))

@@ -42,7 +42,11 @@ def figures(results: Results) -> Iterator[Figure]:
 
 
 def details(results: Results) -> Iterator[str | Table]:
-    model, count, timeout = _model(results), len(results["step_times"]), results.get("p_timeout")
+    model, count, timeout = (
+        fitted_model(results),
+        len(results["step_times"]),
+        results.get("p_timeout"),
+    )
     low, high = timeout_interval(results["steps"], model, count, _clock(results))
     yield (
         f"The chance of a timeout{where(results)} has two 95% intervals. The Monte Carlo one, "
@@ -79,7 +83,7 @@ def summarise_times(times: list[float]) -> dict[str, float]:
 
 
 def _step_times(results: Results) -> Figure:
-    times, cap, model = results["step_times"], results["step_cap"], _model(results)
+    times, cap, model = results["step_times"], results["step_cap"], fitted_model(results)
     shows_cap = cap <= 3 * max(times)
     end = 1.08 * max(*times, cap * shows_cap)
     start = min(times) / 1.08 if min(times) > 0.5 * end else 0
@@ -120,7 +124,7 @@ def _clock_by_steps(results: Results) -> Figure:
 
 
 def _fit_sensitivity(results: Results) -> Figure:
-    model, count = _model(results), len(results["step_times"])
+    model, count = fitted_model(results), len(results["step_times"])
     std_error, _ = model.std_errors(count)
 
     def timeout_at(meanlog: float) -> float:
@@ -155,7 +159,7 @@ def _untimed(results: Results) -> Answers:
     return untimed.exact(players=results["players"], steps=results["steps"], safe=results["safe"])
 
 
-def _model(results: Results) -> LogNormal:
+def fitted_model(results: Results) -> LogNormal:
     return LogNormal(results["meanlog"], results["sdlog"])
 
 

@@ -106,8 +106,8 @@ class Audit:
         if not self._changes:
             return "Code and versions are the manifest's, so the difference is in the results."
         return (
-            f"The setting differs too: {self._changes}. That can change a user's own game or "
-            "a table's form, but never the tallies of a built-in game."
+            f"The setting differs too: {self._changes}. That may be the cause, though only an edit "
+            "to the code, and no version or release, changes the tallies of a built-in game."
         )
 
     def _on_trials(self) -> Iterator[str]:

@@ -11,19 +11,16 @@ test: .venv/ready
 	$(VENV)/python -m pytest --numprocesses auto --dist loadgroup
 
 bench: .venv/ready
-	$(INSTALL) --require-hashes -r tests/benchmarks/requirements.lock
 	$(VENV)/python tests/benchmarks/kernels.py
 	$(VENV)/python tests/benchmarks/commands.py
+	$(VENV)/python tests/benchmarks/own_games.py
 
-pin: report
-	cp results/manifest.json results/pinned.json
-	$(VENV)/playout run tests/variants.yaml --results results/variants
-	cp results/variants/manifest.json tests/pinned_variants.json
+pin: .venv/ready
+	$(VENV)/python tests/pin.py
 
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header
 lock:
 	$(LOCK) pyproject.toml --group build --group test -o requirements.lock
-	$(LOCK) --group bench -c requirements.lock -o tests/benchmarks/requirements.lock
 	$(LOCK) --group ci -c requirements.lock -o .ci/requirements.lock
 
 .venv/ready: requirements.lock pyproject.toml

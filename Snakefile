@@ -14,10 +14,10 @@ rule publish:
     """Put the results under their fixed names. With no outputs it always runs, so none is stale."""
     default_target: True
     input:
-        dag.everything,
+        STORE / f"reports/{PLAN}.bin",
     log:
-        LOGS / f"publish/{dag.name}.log",
+        LOGS / f"publish/{PLAN}.log",
     retries: 0
     localrule: True
     shell:
-        "{PYTHON:q} playout.steps.publish {RESULTS:q} {dag.name} > {log:q} 2>&1"
+        "{PYTHON:q} playout.steps.publish {RESULTS:q} {PLAN} > {log:q} 2>&1"

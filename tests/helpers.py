@@ -1,5 +1,6 @@
 """What the tests share: studies from text, played in this process or through the command."""
 
+import csv
 import json
 import os
 import shutil
@@ -13,14 +14,18 @@ from pathlib import Path
 
 import yaml
 
-from playout.games.answers import declared_error, quantities_and_answers
-from playout.stats.agreement import Agreement, threshold
-from playout.stats.estimates import estimate
+from playout.launch.planning import plan_config
+from playout.present.article import Article, Chapter, contradictions
+from playout.present.section import compose, results_of
+from playout.present.totals import Totals
+from playout.sampling.digests import experiment_digest, point_digest
 from playout.store import sealed
-from playout.store.shards import add_up, experiment_digest, point_digest
+from playout.store.layout import Layout
+from playout.store.published import Published
+from playout.store.shards import Contents, write_shard
 from playout.study.config import resolve
 from playout.study.document import Document
-from playout.study.shards import shards_of
+from playout.study.sharding import cut
 
 ROOT = Path(__file__).parents[1]
 PLAYOUT = [sys.executable, "-P", "-m", "playout"]
@@ -71,30 +76,50 @@ def experiment_of(game, seed=1, trials=1, **parameters):
     return study_of(yaml.safe_dump(config)).experiments[0]
 
 
-def player_of(game, seed=1, **parameters):
-    experiment = experiment_of(game, seed, **parameters)
-    return experiment.players(experiment.fit())[0]
+def simulator_of(game, seed=1, **parameters):
+    return experiment_of(game, seed, **parameters).simulator(0)
 
 
-def totals_of(experiment):
-    fits = experiment.fit()
-    shards = (experiment.play(fits, positions) for positions in shards_of(experiment))
-    return add_up(shards, experiment.players(fits))
+def plan_of(folder, *changes, cores=2):
+    document = Document.read(folder / "config.yaml")
+    for change in changes:
+        document.override(change)
+    return plan_config(document, Layout(folder / "results"), cores)
+
+
+def tallies_of(experiment):
+    """Of each point, played in the experiment's shards."""
+    points = list(range(len(experiment.points)))
+    work = list(cut(experiment, {range(experiment.trials): points}, [1e-9] * len(points), 1))
+    return [
+        each.join(each.play(positions) for positions, at in work if number in at).tallies
+        for number, each in enumerate(experiment.simulators())
+    ]
 
 
 def digest_of(experiment):
-    return experiment_digest(map(point_digest, totals_of(experiment)))
+    return experiment_digest(map(point_digest, tallies_of(experiment)))
 
 
-def rows_of(player, trials, judged_by=None):
-    """A point's rows, and whether any contradicts its exact answer."""
-    judge = judged_by or player
-    tallies = player.tally(range(trials))
-    own, answers = quantities_and_answers(judge, tallies)
-    rows = estimate(tallies, own, answers)
-    agreement = Agreement()
-    agreement.add(0, rows, trials, len(answers), declared_error(judge))
-    return rows, any(check.tail < threshold(agreement.family) for check in agreement.worst)
+def estimates_of(experiment):
+    """Its totals, and each point's tallies and rows."""
+    totals, tallies = Totals(experiment.focus), tallies_of(experiment)
+    return totals, tallies, list(map(totals.add, experiment.simulators(), tallies))
+
+
+def rows_of(experiment):
+    """The first point's rows, and the contradictions that a run would report."""
+    totals, _, rows = estimates_of(experiment)
+    return rows[0], contradictions([(experiment, totals)])
+
+
+def article_of(study):
+    chapters = []
+    for experiment in study.experiments:
+        totals, tallies, rows = estimates_of(experiment)
+        results = results_of(experiment, rows.__getitem__, tallies.__getitem__)
+        chapters.append(Chapter(experiment, totals, compose(experiment.game, results)))
+    return Article(study, chapters, {})
 
 
 def playout(*arguments, cwd, status=0, command=PLAYOUT, **environment):
@@ -147,7 +172,19 @@ def published(results):
 
 
 def shard_files(results):
-    return sorted(results.glob("store/shards/*/*.json"))
+    files = results.glob("store/shards/*/*.bin")
+    return sorted(files, key=lambda file: int(file.name.partition("-")[0]))
+
+
+def trials_in_shards(files):
+    """How many trials they hold, over all their points."""
+    contents = [sealed.read(file, Contents) for file in files]
+    return sum((each.stop - each.start) * len(each.points) for each in contents)
+
+
+def estimate(results, experiment, quantity):
+    with (results / f"tables/{experiment}.csv").open(encoding="utf-8") as file:
+        return next(float(r["estimate"]) for r in csv.DictReader(file) if r["quantity"] == quantity)
 
 
 def shard_stamps(results):
@@ -159,10 +196,11 @@ def copy_of(folder, target):
     return Path(shutil.copytree(folder, target / folder.name))
 
 
-def forge_shard(file):
-    """Move one trial from one value to another, and make the checksum match."""
-    points = sealed.read(file)
-    counts = next(iter(points[0].values()))["counts"]
-    counts[counts.index(max(counts))] -= 1
-    counts[counts.index(min(counts))] += 1
-    sealed.write(file, points)
+def forge_shard(results, number):
+    """Move one trial of the dice from one value to another, and make the checksum match."""
+    reader = Published(results).shards("dice")
+    shard = reader.shards[number]
+    played, contents = reader.part(shard, 0), reader.contents(shard)
+    played.tallies["saw_six"].counts[:] += [1, -1]
+    points = dict.fromkeys(contents.points, played).items()
+    write_shard(reader.file(shard), shard.positions, points, lambda: contents.inputs)

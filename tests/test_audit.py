@@ -9,11 +9,12 @@ import pytest
 
 from helpers import forge_shard, manifest, playout, shard_files, write
 from playout.audit.replay import replay
-from playout.sampling.tally import Tally
+from playout.engine.playing import Played
+from playout.sampling.digests import experiment_digest, point_digest
 from playout.store import sealed
-from playout.store.layout import Layout
-from playout.store.manifest import Manifest
-from playout.store.shards import experiment_digest, point_digest, read_shard
+from playout.store.published import Published
+
+WHOLE, PARTIAL = "\nNo difference found.\n", "\nNo difference in what was checked.\n"
 
 
 def edit_manifest(results, change):
@@ -44,15 +45,19 @@ def test_an_honest_folder_passes_and_is_left_as_it_was(small):
     said = playout("audit", cwd=small)
     assert "every stored shard" in said
     assert "the figures and the report match byte for byte" in said
+    assert said.endswith(WHOLE)
     assert snapshot(small) == before
 
 
 def test_a_manifest_alone(small_run, tmp_path):
     shutil.copy(small_run / "results/manifest.json", tmp_path / "sent.json")
-    assert "a manifest alone" in playout("audit", "sent.json", cwd=tmp_path)
+    said = playout("audit", "sent.json", cwd=tmp_path)
+    assert "a manifest alone" in said
+    assert said.endswith(PARTIAL)
 
 
 @pytest.mark.parametrize("column", ["estimate", "std_error", "low", "trials"])
+@pytest.mark.slow
 def test_a_changed_number_in_a_table(dice, column):
     header, row, *_ = (dice / "results/tables/dice.csv").read_text().splitlines()
     cells = dict(zip(header.split(","), row.split(","), strict=True))
@@ -61,6 +66,7 @@ def test_a_changed_number_in_a_table(dice, column):
     assert f"tables/dice.csv line 2: {column} is {cells[column]}" in audit(dice, status=1)
 
 
+@pytest.mark.slow
 def test_a_changed_tiny_exact_answer(tmp_path):
     write(tmp_path, config_yaml="seed: 1\ntrials: 9\nexperiments: {bridge: {steps: 100}}")
     playout("run", cwd=tmp_path)
@@ -83,7 +89,7 @@ def test_a_manifest_cannot_switch_checks_off(dice, change, message):
 def test_rounding_in_a_table_is_no_difference(dice):
     low = (dice / "results/tables/dice.csv").read_text().splitlines()[1].split(",")[6]
     forge_file(dice / "results", "tables/dice.csv", low.encode(), f"{float(low):.13g}".encode())
-    assert "No difference" in audit(dice)
+    assert audit(dice).endswith(WHOLE)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +101,7 @@ def test_rounding_in_a_table_is_no_difference(dice):
         ("tables/dice.csv", b"\n4,6,median", b"\n4,6,mean_x,,1,,,,,4000\n4,6,median", "line 3"),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_file_with_a_matching_hash(dice, path, old, new, message):
     forge_file(dice / "results", path, old, new)
     said = audit(dice, status=1)
@@ -105,10 +112,10 @@ def test_a_changed_file_with_a_matching_hash(dice, path, old, new, message):
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        (lambda file: file.unlink(), "1025-2048.json is missing"),
-        (lambda file: file.write_bytes(file.read_bytes()[:99]), "1025-2048.json is damaged"),
-        (lambda file: sealed.write(file, [5]), "1025-2048.json is damaged"),
-        (forge_shard, "1025-2048.json counts saw_six = 0 in"),
+        (lambda file: file.unlink(), ".bin is missing"),
+        (lambda file: file.write_bytes(file.read_bytes()[:99]), ".bin is damaged"),
+        (lambda file: sealed.write(file, [5]), ".bin is damaged"),
+        (lambda file: forge_shard(file.parents[3], 1), "1,025 to 2,048 counts saw_six = 0 in"),
     ],
 )
 def test_a_changed_or_missing_shard(dice, harm, message):
@@ -118,15 +125,17 @@ def test_a_changed_or_missing_shard(dice, harm, message):
 
 def test_a_forged_shard_with_every_digest_made_to_match(dice):
     results = dice / "results"
-    forge_shard(shard_files(results)[0])
-    tallies = [read_shard(file)[0]["saw_six"] for file in shard_files(results)]
-    digest = point_digest({"saw_six": Tally.merge(tallies)})
+    forge_shard(results, 0)
+    honest = Published(results)
+    digest = point_digest(Played.join(honest.shards("dice").parts(0)).tallies)
 
     def cover_up(record):
         record["experiments"]["dice"]["points"][0]["digest"] = digest
         record["experiments"]["dice"]["digest"] = experiment_digest([digest])
 
+    sources = honest.sources
     edit_manifest(results, cover_up)
+    sealed.write(honest.layout.stored("sources", Published(results).manifest.digests), sources)
     assert "playing again gives" in audit(dice, status=1)
     assert "the trials give" in audit(dice, "results/manifest.json", status=1)
 
@@ -138,7 +147,7 @@ def test_a_forged_shard_with_every_digest_made_to_match(dice):
         (lambda m: m["study"]["experiments"]["spider"].update(rain=0.31), "spider: the manifest"),
         (
             lambda m: m["study"]["experiments"]["spider"].update(trials=3001),
-            "do not make its trials",
+            "spider: the manifest has the digest",
         ),
         (lambda m: m["study"]["experiments"]["bridge"].update(steps=[17, 18]), "other points"),
         (lambda m: m["study"]["experiments"].pop("bridge"), "different experiments"),
@@ -149,6 +158,7 @@ def test_a_forged_shard_with_every_digest_made_to_match(dice):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_manifest(small, change, message):
     edit_manifest(small / "results", change)
     assert message in playout("audit", "results/manifest.json", cwd=small, status=1)
@@ -158,21 +168,35 @@ def test_a_changed_manifest(small, change, message):
     ("change", "message"),
     [
         (lambda m: m["versions"].update(matplotlib="0.1"), "here and was 0.1"),
-        (lambda m: m.update(code="other"), "the code that presents results differs"),
+        (lambda m: m.update(code="other"), "playout's code differs"),
     ],
 )
+@pytest.mark.slow
 def test_another_setting_is_told_from_another_result(dice, change, message):
     edit_manifest(dice / "results", change)
     said = audit(dice)
     assert "Figures and the report were NOT checked" in said
     assert message in said
+    assert said.endswith(PARTIAL)
+
+
+@pytest.mark.slow
+def test_rows_are_matched_by_what_they_are_and_not_by_their_place(dice):
+    table = (dice / "results/tables/dice.csv").read_bytes()
+    _, first, second, *_ = table.splitlines(keepends=True)
+    forge_file(dice / "results", "tables/dice.csv", first + second, second + first)
+    assert audit(dice).endswith(WHOLE)
+    forge_file(dice / "results", "tables/dice.csv", second, b"")
+    assert "lacks the row 4,6,median_saw_six" in audit(dice, status=1)
+    forge_file(dice / "results", "tables/dice.csv", first, first + first)
+    assert "line 3: recomputing gives no such row" in audit(dice, status=1)
 
 
 def test_a_sample_says_what_it_cannot_show_and_adds_up_all_shards(dice):
     said = audit(dice, "--sample", 1)
     assert "Played 1 of 4 shards" in said
     assert "misses one forged shard 75% of the time" in said
-    forge_shard(shard_files(dice / "results")[2])
+    forge_shard(dice / "results", 2)
     audit(dice, "--sample", 1, status=1)
 
 
@@ -193,7 +217,7 @@ def test_no_code_runs_unless_it_is_handed_over(dice):
     ("text", "message"),
     [
         ("{", "not a playout manifest"),
-        ("{}", "format: Field required"),
+        ("{}", "missing required field `format`"),
         ('{"format": 9}', "format 9"),
     ],
 )
@@ -203,10 +227,10 @@ def test_what_is_no_manifest(tmp_path, text, message):
 
 def test_replayed_trials_add_up_to_the_published_tally(small_run):
     results = small_run / "results"
-    record = Manifest.read(results).experiments["timed_bridge"]
-    [stored] = read_shard(Layout(results).shard(record.store, record.shards[0]))
-    trials = [replay(results, "timed_bridge", str(n + 1), [], []) for n in record.shards[0]]
-    for name, tally in stored.items():
+    reader = Published(results).shards("timed_bridge")
+    shard = reader.shards[0]
+    trials = [replay(results, "timed_bridge", str(n + 1), [], []) for n in shard.positions]
+    for name, tally in reader.part(shard, 0).tallies.items():
         counts = dict(zip(tally.values.tolist(), tally.counts.tolist(), strict=True))
         assert Counter(trial["outcomes"][name] for trial in trials) == counts
     for trial in trials:

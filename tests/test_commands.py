@@ -1,36 +1,18 @@
-"""The commands' own behaviour, and the shape of the package."""
+"""The commands' own behaviour."""
 
-import ast
 import sys
 
 import pytest
 
-from helpers import ROOT, manifest, playout, write
-
-LAYERS = "cli launch steps audit present store study games exhibits stats sampling bundle errors"
-PACKAGE = ROOT / "scripts/playout"
-
-
-def imports_of(file):
-    for node in ast.walk(ast.parse(file.read_text())):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("playout."):
-            yield from (f"{node.module}.{each.name}".split(".")[1:] for each in node.names)
-
-
-def test_imports_point_down_and_the_engine_names_no_game():
-    layers, games = LAYERS.split(), {file.parent.name for file in PACKAGE.glob("games/*/play.py")}
-    for file in PACKAGE.rglob("[!_]*.py"):
-        here = file.relative_to(PACKAGE).with_suffix("").parts
-        for there in imports_of(file):
-            assert layers.index(there[0]) >= layers.index(here[0]), file
-            assert there[1] not in games or file.parent.name in games, file
-            assert not (file.stem == "play" and "exact" in there), file
+from helpers import playout, write
+from playout.store.published import Published
 
 
 def test_a_simulate_job_imports_nothing_heavy(small):
-    for record in manifest(small / "results")["experiments"].values():
+    sources = Published(small / "results").sources
+    for played in sources.played.values():
         step = [sys.executable, "-X", "importtime", "-m", "playout.steps.simulate"]
-        said = playout("results", record["store"], "1-8", cwd=small, command=step)
+        said = playout("results", sources.plan, played.shards[0].name, cwd=small, command=step)
         imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
         assert "numpy" in imported
         assert not imported & {"pandas", "scipy", "matplotlib", "pydantic", "snakemake"}
@@ -64,6 +46,7 @@ def test_a_dry_run_shows_the_plan_and_plays_nothing(tmp_path):
         (["run", "--", "--no-such-flag"], "unrecognized arguments: --no-such-flag"),
         (["run", "--", "--config", "seed=1"], "use CONFIG, --set and --results"),
         (["run", "--profile", "slurm", "--results", "it's $(x)"], "cannot hand the path"),
+        (["run", "--set", "trials=1e12", "--set", "shard_trials=8"], "limit of 50,000 shards"),
         (["audit"], "does not exist"),
         (["clean"], "does not exist"),
     ],

@@ -85,7 +85,6 @@ BOMB = "a: &0 [x,x,x,x,x,x,x,x,x]\n" + "".join(
         (config(top="seed: 1\ntrials: 1e999"), "trials: must be"),
         (config(top="seed: 1\ntrails: 5"), "line 2: trails: unknown key. Did you mean trials"),
         (config(top="seed: 1\nseed: 2"), "line 2: seed: is given twice, first at .* line 1"),
-        (config(top="seed: 1\ntrials: 1e12\nshard_trials: 8"), "limit of 50,000 shards"),
         (config("{brige: }"), "experiments.brige: .* Did you mean bridge"),
         (config("{a: {game: nowhere.py}}"), "experiments.a.game: .*nowhere.py is neither"),
         (config("{a: {game: [1]}}"), "no game called"),

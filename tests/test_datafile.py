@@ -42,9 +42,9 @@ def experiment(tmp_path, data, column=None):
 def test_same_as_the_inline_list(tmp_path, data, column):
     inline = experiment_of("timed_bridge", trials=100, step_times=TIMES)
     read = experiment(tmp_path, data, column)
-    assert (read.values, read.fit(), digest_of(read)) == (
+    assert (read.values, read.fits, digest_of(read)) == (
         inline.values,
-        inline.fit(),
+        inline.fits,
         digest_of(inline),
     )
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from helpers import ROOT, playout
-from playout.games.game import Game, built_in_games
+from playout.engine.game import Game, built_in_games
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -16,6 +16,7 @@ BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', re.MULTILINE | re
 @pytest.mark.parametrize(
     "page", [page for page in PAGES[1:] if "```sh" in page.read_text()], ids=lambda page: page.name
 )
+@pytest.mark.slow
 def test_a_pages_commands_succeed(page, tmp_path):
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
@@ -34,6 +35,7 @@ def test_a_pages_commands_succeed(page, tmp_path):
         ("petersburg", "petersburg.py", "fair/prize.svg", "No count contradicts"),
     ],
 )
+@pytest.mark.slow
 def test_the_example_games(tmp_path, example, game, figure, finding):
     folder = shutil.copytree(ROOT / "docs/examples" / example, tmp_path / example)
     assert finding in playout("run", cwd=folder)

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from scipy import integrate, stats
 
-from helpers import player_of
+from helpers import simulator_of
 from playout.games.prisoners.exact import chance_free, poisson_limit
 from playout.games.prisoners.strategies import optimal_flip
 from playout.games.timed_bridge.clock import Clock
@@ -27,7 +27,7 @@ with Path(__file__).with_name("exact_values.csv").open() as file:
 
 
 def exact(game, **parameters):
-    return player_of(game, **parameters).ask("exact")
+    return simulator_of(game, **parameters).ask("exact")
 
 
 @pytest.mark.parametrize(
@@ -119,10 +119,10 @@ def test_two_timed_steps_by_quadrature(limit):
 
     corners = [each for each in (limit - 200, limit) if 0 < each < 200] or None
     under, _ = integrate.quad(lambda t: STEP.pdf(t) * second_reaches(t), 0, 200, points=corners)
-    player = player_of("timed_bridge", steps=2, time_limit=limit)
+    simulator = simulator_of("timed_bridge", steps=2, time_limit=limit)
     expected = under + STEP.sf(200) * second_reaches(200)
-    assert player.ask("exact")["p_timeout"] == pytest.approx(
-        expected, abs=player.ask("exact_error")
+    assert simulator.ask("exact")["p_timeout"] == pytest.approx(
+        expected, abs=simulator.ask("exact_error")
     )
 
 
@@ -145,14 +145,14 @@ def test_capped_steps_that_add_up_to_the_limit_time_out():
 )
 def test_the_declared_error_bounds_the_convolution(steps, limit, cap, times):
     data = {"step_times": times} if times else {}
-    player = player_of("timed_bridge", steps=steps, time_limit=limit, step_cap=cap, **data)
+    simulator = simulator_of("timed_bridge", steps=steps, time_limit=limit, step_cap=cap, **data)
     clock = Clock.set(limit, cap, 0)
-    [finer] = chance_of_reaching([clock.limit], steps, LogNormal(**player.fitted), clock, 8192)
-    assert abs(player.ask("exact")["p_timeout"] - finer) <= player.ask("exact_error") < 1e-6
+    [finer] = chance_of_reaching([clock.limit], steps, LogNormal(**simulator.fitted), clock, 8192)
+    assert abs(simulator.ask("exact")["p_timeout"] - finer) <= simulator.ask("exact_error") < 1e-6
 
 
 def test_the_fit_and_its_interval():
-    assert player_of("timed_bridge").fitted == pytest.approx(FIT._asdict(), abs=5e-8)
+    assert simulator_of("timed_bridge").fitted == pytest.approx(FIT._asdict(), abs=5e-8)
     assert FIT.std_errors(17) == pytest.approx((0.2140201, 0.1513350), abs=5e-8)
     interval = timeout_interval(18, FIT, 17, Clock.set(960, 200, 0))
     assert interval == pytest.approx((0.01, 0.96), abs=0.005)

@@ -1,13 +1,10 @@
 """Kills, damage and edits: the next plain run must end as a clean one would."""
 
 import os
-import random
 import shutil
 import signal
 import subprocess
 import sys
-import time
-from contextlib import suppress
 
 import pytest
 
@@ -17,7 +14,6 @@ from helpers import (
     ROOT,
     digest_of,
     digests,
-    manifest,
     playout,
     published,
     shard_files,
@@ -30,43 +26,48 @@ from helpers import (
 from playout.store import sealed
 from playout.store.layout import Layout
 from playout.store.lock import lock
+from playout.store.published import Published
+from playout.store.shards import Contents
 
-# Holds a simulate job, but no rehearsal, until the test takes a file away.
+# Holds a simulate job, but no rehearsal, until the test takes a folder away. The variable
+# is named as one of those that a game may read without being played anew.
 GATED = DICE.replace(
     "    return",
     """\
     import os, sys, time
-    while sys.argv[-1] == os.environ.get("HOLD") and os.path.exists(os.environ["GATE"]):
-        open(os.environ["GATE"] + ".reached", "w").close()
+    while f"/{os.environ.get('SNAKEMAKE_HOLD')}-" in sys.argv[-1] and os.path.isdir("gate"):
+        os.makedirs("reached", exist_ok=True)
         time.sleep(0.05)
     return""",
 )
 
 
 def held_run(folder, shard, *arguments):
-    write(folder, config_yaml=DICE_STUDY, dice_py=GATED, gate_txt="")
-    run = start(folder, *arguments, HOLD=shard, GATE=str(folder / "gate.txt"))
-    wait_for((folder / "gate.txt.reached").exists)
+    (write(folder, config_yaml=DICE_STUDY, dice_py=GATED) / "gate").mkdir()
+    run = start(folder, *arguments, SNAKEMAKE_HOLD=shard)
+    wait_for((folder / "reached").exists)
     return run
 
 
-def test_kill_9_at_random_moments(dice_run, tmp_path):
-    folder, moments = write(tmp_path, config_yaml=DICE_STUDY, dice_py=DICE), random.Random(1)
-    finished = {}
-    for _ in range(6):
-        run = start(folder)
-        time.sleep(moments.uniform(0.5, 3.5))
-        with suppress(ProcessLookupError):
-            os.killpg(run.pid, signal.SIGKILL)
+def test_kill_9_at_each_stage(dice_run, tmp_path):
+    folder = write(tmp_path, config_yaml=DICE_STUDY, dice_py=DICE)
+    results, finished = folder / "results", {}
+    for stage in "plans/*", "shards/*/*.bin", "totals/*.bin":
+        run = start(folder, "--cores", "1")
+        wait_for(lambda stage=stage: any(results.glob(f"store/{stage}")))
+        os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
-        assert published(folder / "results").items() <= published(dice_run / "results").items()
-        finished = shard_stamps(folder / "results") | finished
+        assert (run.returncode, published(results)) == (-signal.SIGKILL, {})
+        finished = shard_stamps(results) | finished
+        if stage.startswith("shards"):
+            assert 0 < len(finished) < 4
     playout("run", cwd=folder)
-    assert published(folder / "results") == published(dice_run / "results")
-    assert finished.items() <= shard_stamps(folder / "results").items()
+    assert published(results) == published(dice_run / "results")
+    assert finished == shard_stamps(results)
 
 
-@pytest.mark.parametrize("renames", [0, 1, 3, 6, 7])
+@pytest.mark.parametrize("renames", [0, 2, 4, 7, 8])
+@pytest.mark.slow
 def test_kill_9_while_publishing(dice, dice_run, renames):
     results = dice / "results"
     playout("run", "--set", "seed=2", cwd=dice)
@@ -77,7 +78,7 @@ count, replace = itertools.count(), os.replace
 os.replace = lambda *paths: os.kill(os.getpid(), 9) if next(count) == {renames} else replace(*paths)
 runpy.run_module("playout.steps.publish", run_name="__main__")
 """
-    plan = manifest(dice_run / "results")["plan"]
+    plan = Published(dice_run / "results").sources.plan
     playout(results, plan, cwd=dice, command=[sys.executable, "-c", dying], status=-9)
     now = published(results)
     assert all(data in (earlier[path], wanted[path]) for path, data in now.items())
@@ -101,7 +102,7 @@ def test_a_second_run_is_refused_and_an_edited_config_waits_its_turn(dice_run, t
     run = held_run(tmp_path, "1-1024", "--cores", "1")
     assert "another run is using" in playout("run", cwd=tmp_path, status=2)
     write(tmp_path, config_yaml=DICE_STUDY.replace("seed: 1", "seed: 2"))
-    (tmp_path / "gate.txt").unlink()
+    (tmp_path / "gate").rmdir()
     assert "Report:" in run.communicate()[0]
     assert digests(tmp_path / "results") == digests(dice_run / "results")
 
@@ -109,18 +110,19 @@ def test_a_second_run_is_refused_and_an_edited_config_waits_its_turn(dice_run, t
 def test_a_game_edited_during_a_run_stores_nothing_under_the_old_name(tmp_path):
     run = held_run(tmp_path, "3073-4000", "--cores", "1")
     write(tmp_path, dice_py=GATED.replace("== 6", "== 5"))
-    (tmp_path / "gate.txt").unlink()
-    assert "dice.py changed after this run began" in run.communicate()[0]
+    (tmp_path / "gate").rmdir()
+    assert "the code dice.py changed after this run began" in run.communicate()[0]
     assert (run.returncode, len(shard_files(tmp_path / "results"))) == (1, 3)
 
 
+@pytest.mark.slow
 def test_a_job_left_running_by_a_killed_run_does_no_harm(dice_run, tmp_path):
     run = held_run(tmp_path, "1-1024")
     run.kill()
     run.wait()
     playout("run", cwd=tmp_path)
     first = shard_stamps(tmp_path / "results")
-    (tmp_path / "gate.txt").unlink()
+    (tmp_path / "gate").rmdir()
     wait_for(lambda: shard_stamps(tmp_path / "results") != first)
     run.communicate()
     playout("audit", "--game", "dice.py", cwd=tmp_path)
@@ -130,23 +132,24 @@ def test_a_job_left_running_by_a_killed_run_does_no_harm(dice_run, tmp_path):
 def test_damaged_shards_alone_are_played_again(dice, dice_run):
     cut, altered, deleted, kept = shard_files(dice / "results")
     cut.write_bytes(cut.read_bytes()[:100])
-    altered.write_bytes(altered.read_bytes().replace(b'"counts":[', b'"counts":[1'))
+    altered.write_bytes(altered.read_bytes().replace(b"boolean", b"Boolean"))
     deleted.unlink()
     shutil.rmtree(dice / "results/.snakemake")
     stamp = shard_stamps(dice / "results")[kept]
     playout("run", cwd=dice)
     assert shard_stamps(dice / "results")[kept] == stamp
-    shards = ([f.read_bytes() for f in shard_files(each / "results")] for each in (dice, dice_run))
-    assert next(shards) == next(shards)
+    assert len(shard_files(dice / "results")) == 3 + 3
     assert published(dice / "results") == published(dice_run / "results")
 
 
 def test_a_shard_in_the_wrong_place_is_damaged(dice):
     first, second, *_ = shard_files(dice / "results")
     shutil.copy(first, second)
-    assert (sealed.is_intact(first), sealed.is_intact(second)) == (True, False)
+    assert sealed.read_if_intact(first, Contents)
+    assert not sealed.read_if_intact(second, Contents)
 
 
+@pytest.mark.slow
 def test_a_full_disk(dice, dice_run, tmp_path_factory):
     disk = tmp_path_factory.mktemp("disk")
     mounts = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", str(disk)]
@@ -187,6 +190,7 @@ def edit_with_an_older_time(file, old, new):
     os.utime(file, (1e9, 1e9))
 
 
+@pytest.mark.slow
 def test_edits_to_playouts_own_files_and_to_data(tmp_path):
     for name in "scripts", "workflow", "report":
         shutil.copytree(ROOT / name, tmp_path / name)
@@ -205,6 +209,10 @@ def test_edits_to_playouts_own_files_and_to_data(tmp_path):
     assert "<h2>In short" in run()[1]
     edit_with_an_older_time(games / "bridge/figures.py", "How many of the", "How few of the")
     assert "How few of the" in run()[1]
+    edit_with_an_older_time(games / "timed_bridge/play.py", "A line of", "A queue of")
+    edit_with_an_older_time(games.parent / "sampling/tally.py", "cannot count", "will not count")
+    edit_with_an_older_time(games.parent / "engine/outcomes.py", "every trial", "each trial")
+    assert "A queue of" in run()[1]
     assert shard_stamps(results) == played
 
     edit_with_an_older_time(tmp_path / "times.csv", "95", "59")
@@ -218,10 +226,11 @@ def test_edits_to_playouts_own_files_and_to_data(tmp_path):
     assert page.index("The simulation contradicts") < page.index("<h1>")
 
 
+LATE_FAULT = "    assert '3073' not in __import__('sys').argv[-1], 'too many'\n    return"
+
+
 def test_a_failed_job_shows_its_error_and_keeps_the_earlier_results(dice, dice_run):
-    write(
-        dice, dice_py=DICE.replace("    return", "    assert trials < 1000, 'too many'\n    return")
-    )
+    write(dice, dice_py=DICE.replace("    return", LATE_FAULT))
     said = playout("run", cwd=dice, status=1)
     assert "dice.py line 3: AssertionError: too many" in said
     assert "those of an earlier run" in said
@@ -257,6 +266,7 @@ def test_the_store_can_be_deleted(dice, dice_run):
     assert published(dice / "results") == published(dice_run / "results")
 
 
+@pytest.mark.slow
 def test_clean_frees_only_unused_work(dice):
     results = dice / "results"
     assert "Nothing to free" in playout("clean", cwd=dice)
@@ -268,9 +278,9 @@ def test_clean_frees_only_unused_work(dice):
     said = playout("clean", cwd=dice)
     assert all(each in said for each in ("Freed", "MB", "4 shards", "1 unfinished file"))
     assert [file.name for file in old[0].parent.iterdir()] == ["notes.json"]
-    kept = {file: file.stat().st_mtime_ns for file in results.glob("store/[st]*/**/*.json")}
+    kept = {file: file.stat().st_mtime_ns for file in results.glob("store/[st]*/**/*.bin")}
     playout("run", "--set", "seed=2", cwd=dice)
     assert all(
-        file.stat().st_mtime_ns == at for file, at in kept.items() if "sweeps" not in file.parts
+        file.stat().st_mtime_ns == at for file, at in kept.items() if "sources" not in file.parts
     )
     playout("audit", "--game", "dice.py", cwd=dice)

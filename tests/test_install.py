@@ -39,7 +39,7 @@ def test_an_installed_playout_makes_the_default_report(tmp_path, source):
     options = {"cwd": empty, "command": [environment / "bin/playout"]}
     try:
         assert "Report: " in playout("run", **options)
-        assert "No difference" in playout("audit", ROOT / "results/pinned.json", **options)
+        assert "match every digest" in playout("audit", ROOT / "results/pinned.json", **options)
         playout("init", "mine", **options)
         playout("run", "mine/config.yaml", "--results", "mine/results", **options)
         assert contents(package) == before

@@ -1,17 +1,19 @@
 """Each kernel against its exact solution, and planted faults against the agreement check."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from scipy import special, stats
 
-from helpers import player_of, rows_of
+import playout
+from helpers import experiment_of, rows_of, write
 from playout.games.prisoners import play as prisoners
 from playout.games.prisoners.strategies import strategies
-from playout.sampling import draws, lognormal, portable
-from playout.sampling.streams import stream
+from playout.sampling import capped_times, draws, portable
+from playout.sampling.streams import streams
 
 EDGES = [
     *[("bridge", {"steps": steps}) for steps in (0, 1, 7, 8, 9, 18)],
@@ -53,14 +55,13 @@ EDGES = [
 
 
 def rng():
-    return stream(1, bytes(32), 0)
+    return next(streams(1, bytes(32), range(1)))
 
 
 @pytest.mark.parametrize(("game", "parameters"), EDGES, ids=str)
 def test_kernels_agree_with_exact_solutions(game, parameters):
-    player = player_of(game, **parameters)
     for trials in 1, 100_001:
-        rows, contradicts = rows_of(player, trials)
+        rows, contradicts = rows_of(experiment_of(game, trials=trials, **parameters))
         assert not contradicts
     for row in rows:
         if row.quantity.startswith("mean_"):
@@ -70,14 +71,14 @@ def test_kernels_agree_with_exact_solutions(game, parameters):
 
 
 def test_a_spider_too_slow_to_tally_exactly_is_still_checked():
-    rows, contradicts = rows_of(player_of("spider", spout=74), 1 << 17)
+    rows, contradicts = rows_of(experiment_of("spider", trials=1 << 17, spout=74))
     assert not contradicts
     assert sum(row.quantity == "p_turns" for row in rows) > 1000
 
 
 def test_a_rare_timeout_in_the_far_tail():
-    player = player_of("timed_bridge", steps=1, step_cap=3000, time_limit=1100)
-    rows, contradicts = rows_of(player, 10_000_000)
+    point = {"steps": 1, "step_cap": 3000, "time_limit": 1100}
+    rows, contradicts = rows_of(experiment_of("timed_bridge", trials=10_000_000, **point))
     [timeout] = [row for row in rows if row.quantity == "p_timeout"]
     assert timeout.exact == pytest.approx(5.3e-5, rel=0.02)
     assert not contradicts
@@ -95,17 +96,26 @@ def test_a_rare_timeout_in_the_far_tail():
     ],
     ids=str,
 )
-def test_planted_faults_trip_the_check(game, fault):
-    assert rows_of(player_of(game, **fault), 1_000_000, judged_by=player_of(game))[1]
+def test_planted_faults_trip_the_check(tmp_path, game, fault):
+    faulty = f"""
+    import functools
+    from playout.games.{game}.play import *
+    from playout.games.{game}.exact import *
+
+    @functools.wraps(honest := play)
+    def play(*given, **point):
+        return honest(*given, **point | {fault})
+    """
+    with pytest.raises(playout.ContradictionError, match="where the exact chance of"):
+        playout.simulate(write(tmp_path, faulty_py=faulty) / "faulty.py", trials=1e6)
 
 
 @pytest.mark.parametrize("game", ["bridge", "timed_bridge", "spider", "prisoners"])
 def test_many_seeds_raise_no_alarm_and_their_intervals_cover(game):
     main = {"spider": "mean_turns", "prisoners": "p_free_at_best"}.get(game, "mean_survivors")
-    usual, covered, seeds = player_of(game), 0, 400
+    usual, covered, seeds = experiment_of(game, trials=2048), 0, 400
     for seed in range(seeds):
-        player = type(usual)(usual.game, seed, usual.point, usual.fitted)
-        rows, contradicts = rows_of(player, 2048)
+        rows, contradicts = rows_of(replace(usual, seed=seed))
         assert not contradicts
         covered += sum(row.low <= row.exact <= row.high for row in rows if row.quantity == main)
     assert stats.binomtest(covered, seeds, 0.95).pvalue > 1e-3
@@ -149,7 +159,7 @@ def test_portable_functions_are_accurate():
 
 def test_step_times_are_biased_too_little_to_move_a_timeout_by_1e_7():
     shares = (np.arange(1 << 20) + 0.5) / (1 << 20)
-    ours = np.minimum(lognormal._quantile(shares, 3.578, 0.882), 200)
+    ours = np.minimum(capped_times._quantile(shares, 3.578, 0.882), 200)
     true = np.minimum(np.exp(3.578 + 0.882 * special.ndtri(shares)), 200)
     # The total of 30 steps has a density under 0.003 a second, as has that of 10.
     assert 30 * abs(ours - true).mean() * 0.003 < 1e-7

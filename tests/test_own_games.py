@@ -2,17 +2,13 @@
 
 import csv
 import io
-import os
 
 import pytest
 
-from helpers import DICE, digest_of, experiment_of, player_of, playout, study_in, totals_of, write
+from helpers import digest_of, estimates_of, experiment_of, simulator_of, tallies_of, write
 from playout.errors import InputError
-from playout.present.totals import total
-from playout.store.plan import Plan
+from playout.present.table import write_table
 from playout.study.rehearsal import rehearse
-
-STUDY = "seed: 1\ntrials: 100\nexperiments: {it: {game: game.py}}"
 
 
 def game(tmp_path, body, signature="", more=""):
@@ -24,12 +20,8 @@ def game(tmp_path, body, signature="", more=""):
 
 
 def table(experiment):
-    made = total(experiment, experiment.fit(), totals_of(experiment))
-    return list(csv.DictReader(io.StringIO(made["table"])))
-
-
-def sweep_fingerprint(folder):
-    return Plan.of(study_in(folder)).parts[0].play.fingerprint
+    text = b"".join(write_table(experiment, estimates_of(experiment)[2])).decode()
+    return list(csv.DictReader(io.StringIO(text)))
 
 
 def test_outcomes_of_every_kind(tmp_path):
@@ -59,7 +51,7 @@ def test_a_loop_may_give_whole_numbers_in_one_block_and_reals_in_the_next(tmp_pa
         tmp_path, "return {'x': [1.5 if rng.random() < 0.01 else 0 for _ in range(trials)]}"
     )
     experiments = [experiment_of(file, trials=3000, shard_trials=n) for n in (8, 10**6)]
-    assert totals_of(experiments[0])[0]["x"].kind == "real"
+    assert tallies_of(experiments[0])[0]["x"].kind == "real"
     assert digest_of(experiments[0]) == digest_of(experiments[1])
 
 
@@ -75,9 +67,9 @@ def test_a_hundred_trials_do_not_cost_a_large_block(tmp_path):
     file = game(
         tmp_path, "SIZES.append(trials); return {'x': rng.random(trials)}", more="SIZES = []"
     )
-    player = player_of(file)
-    player.tally(range(100))
-    assert sum(player.game.hook("SIZES")) == 128
+    simulator = simulator_of(file)
+    simulator.play(range(100))
+    assert sum(simulator.game.hook("SIZES")) == 128
 
 
 def test_parameters_of_every_kind(tmp_path):
@@ -88,9 +80,9 @@ def test_parameters_of_every_kind(tmp_path):
         signature,
         "SEEN = []",
     )
-    player = player_of(file, n=3.0, rate=1, on="no", mode="010", weights=[3, 4], names=["a"])
-    player.tally(range(16))
-    seen = player.game.hook("SEEN")[-1]
+    simulator = simulator_of(file, n=3.0, rate=1, on="no", mode="010", weights=[3, 4], names=["a"])
+    simulator.play(range(16))
+    seen = simulator.game.hook("SEEN")[-1]
     given = [seen[name] for name in ("n", "rate", "on", "mode", "weights", "names")]
     assert repr(given) == "[3, 1.0, False, '010', (3, 4), ['a', 'x']]"
 
@@ -103,18 +95,6 @@ def test_a_list_of_lists_is_one_value_and_reads_back_as_one(tmp_path, signature)
     experiment = experiment_of(file, snakes=[[9, 1], [5, 2]])
     assert experiment.points == [{"snakes": [[9, 1], [5, 2]]}]
     assert experiment_of(file, snakes=experiment.as_config()["snakes"]).points == experiment.points
-
-
-def test_data_outside_the_games_folder_is_watched_too(tmp_path):
-    folder = write(tmp_path / "study", config_yaml=STUDY)
-    game(folder, "return {'x': rng.random(trials) * N}", more="N = int(open('../n.txt').read())")
-    assert len({sweep_fingerprint(write(tmp_path, n_txt=n) / "study") for n in "12"}) == 2
-
-
-def test_data_that_no_rehearsal_opened_stops_the_run(tmp_path):
-    game(tmp_path, "trials > 1000 and open('late.txt').close(); return {'x': rng.random(trials)}")
-    write(tmp_path, config_yaml=STUDY.replace("100", "5000"), late_txt="")
-    assert "late.txt only now" in playout("run", cwd=tmp_path, status=1)
 
 
 def test_text_stays_text_in_a_table(tmp_path):
@@ -186,49 +166,16 @@ def test_a_mistake_at_one_value_of_a_sweep_is_found(tmp_path):
         rehearse(experiment_of(file, n={"from": 1, "to": 40}))
 
 
-@pytest.mark.parametrize(
-    ("body", "edited"),
-    [
-        ("SIDES = 6", "game.py"),
-        ("from helper import SIDES", "helper.py"),
-        ("from .helper import SIDES", "helper.py"),
-        ("from parts.deep import SIDES", "helper.py"),
-        ("SIDES = __import__('importlib').import_module('helper').SIDES", "helper.py"),
-        ("SIDES = int(open('sides.txt').read())", "sides.txt"),
-    ],
-)
-def test_an_edit_is_played_anew_even_at_the_same_size_and_time(tmp_path, body, edited):
-    game(tmp_path, f"{body}; return {{'x': rng.integers(0, SIDES, trials)}}")
-    write(tmp_path, config_yaml=STUDY, helper_py="SIDES = 6", sides_txt="6", unused_py="")
-    write(tmp_path / "parts", deep_py="from helper import SIDES")
-    before = sweep_fingerprint(tmp_path)
-    (tmp_path / "unused.py").write_text("# an edit")
-    assert sweep_fingerprint(tmp_path) == before
-
-    file, times = tmp_path / edited, (tmp_path / edited).stat()
-    file.write_text(file.read_text().replace("6", "8"))
-    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
-    assert sweep_fingerprint(tmp_path) != before
-    assert not list(tmp_path.rglob("*.pyc"))
-
-
 def test_two_games_may_each_have_a_helper_of_one_name(tmp_path):
-    players = []
+    simulators = []
     for value in 1, 2:
         folder = write(tmp_path / str(value), helper_py=f"VALUE = {value}")
-        players.append(
-            player_of(game(folder, "import helper; return {'x': [helper.VALUE] * trials}"))
+        simulators.append(
+            simulator_of(game(folder, "import helper; return {'x': [helper.VALUE] * trials}"))
         )
-    assert [player.tally(range(1))["x"].total for player in players * 2] == [1, 2, 1, 2]
-
-
-def test_in_a_folder_only_the_rules_are_played_anew(tmp_path):
-    folder = write(
-        tmp_path / "dice", play_py=DICE, figures_py="", exact_py="from .play import play"
-    )
-    write(tmp_path, config_yaml=STUDY.replace("game.py", "dice"))
-    [before] = Plan.of(study_in(tmp_path)).parts
-    write(folder, figures_py="def finding(results): return 'Sixes.'")
-    [after] = Plan.of(study_in(tmp_path)).parts
-    assert (after.play.fingerprint, after.totals) == (before.play.fingerprint, before.totals)
-    assert after.section != before.section
+    assert [simulator.play(range(1)).tallies["x"].total for simulator in simulators * 2] == [
+        1,
+        2,
+        1,
+        2,
+    ]

@@ -9,10 +9,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from helpers import ROOT, experiment_of, manifest, playout, study_of, totals_of, write
-from playout.present.report import Chapter, render
-from playout.present.section import compose
-from playout.present.totals import total
+from helpers import ROOT, article_of, experiment_of, manifest, playout, study_of, write
+from playout.present.page import write_page
 from playout.stats.verdicts import ANSWERED, DIGITS_OFF, HOLDS, WITHIN_ERROR, WRONG
 from playout.study.model import Study
 
@@ -24,11 +22,6 @@ def default_results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("default")
     playout("run", "--set", "trials=2e4", "--set", "experiments.spider.trials=2e4", cwd=folder)
     return folder / "results"
-
-
-def chapter_of(experiment):
-    totals = total(experiment, experiment.fit(), totals_of(experiment))
-    return Chapter.of(experiment, totals, compose(experiment, totals))
 
 
 def text_of(page):
@@ -94,8 +87,8 @@ def test_the_default_report_in_a_browser(default_results):
 def test_the_ledger_finds_the_truth():
     study = study_of((ROOT / "config.yaml").read_text(), "trials=8", "experiments.spider.trials=8")
     found = {
-        each.name: [(c["published"], c["verdict"]) for c in chapter_of(each).section["claims"]]
-        for each in study.experiments
+        each.experiment.name: [(claim.published, claim.verdict) for claim in each.section.claims]
+        for each in article_of(study).chapters
     }
     risks = ["0.0036", "0.005", "0.008", "0.024", "0.040", "0.057", "0.107"]
     assert found["bridge"] == [
@@ -144,26 +137,25 @@ def test_the_ledger_finds_the_truth():
 )
 def test_the_report_holds_for_any_config(entry, claims, figure):
     study = study_of(f"seed: 1\ntrials: 300\nexperiments:\n  {entry}")
-    chapter = chapter_of(study.experiments[0])
-    report = render(study, [chapter], {})
-    alts = " ".join(each["alt"] for each in chapter.section["figures"])
-    assert not re.findall(r"\b(nan|inf|unknown|None)\b", text_of(report["html"]) + alts)
-    assert len(chapter.section["claims"]) == claims
-    assert figure in [each["name"] for each in chapter.section["figures"]]
+    [chapter] = (article := article_of(study)).chapters
+    alts = " ".join(each.alt for each in chapter.section.figures)
+    assert not re.findall(r"\b(nan|inf|unknown|None)\b", text_of(write_page(article)) + alts)
+    assert len(chapter.section.claims) == claims
+    assert figure in [each.name for each in chapter.section.figures]
 
 
 def test_a_mean_far_from_its_exact_answer_is_named_in_the_findings(tmp_path):
     game = "def play(rng, trials): return {'x': rng.integers(1, 6, trials)}\n"
     write(tmp_path, game_py=game + "def exact(): return {'mean_x': 3.5}")
     experiment = experiment_of(tmp_path / "game.py", trials=5000)
-    report = render(Study(1, [experiment]), [chapter_of(experiment)], {})
-    assert "Beware it: mean_x is" in report["findings"][1]
-    assert not report["contradictions"]
+    article = article_of(Study(1, [experiment]))
+    assert "Beware it: mean_x is" in article.findings[1]
+    assert not article.contradictions
 
 
 def test_a_game_played_twice_has_its_claims_once():
     study = study_of("seed: 1\ntrials: 50\nexperiments: {spider: , again: {game: spider}}")
-    page = render(study, [chapter_of(each) for each in study.experiments], {})["html"]
+    page = write_page(article_of(study))
     assert page.count("Commonest number of turns") == 1
 
 
@@ -181,9 +173,10 @@ def test_a_game_played_twice_has_its_claims_once():
 )
 def test_default_figures_for_any_outcome(tmp_path, outcome):
     write(tmp_path, game_py=f"import numpy as np\ndef play(rng, trials): return {{'x': {outcome}}}")
-    section = chapter_of(experiment_of(tmp_path / "game.py", trials=20_000)).section
-    assert [each["name"] for each in section["figures"]] == ["x"]
-    assert not re.findall(r"\b(nan|inf|unknown)\b", f"{section['finding']} {section['precision']}")
+    experiment = experiment_of(tmp_path / "game.py", trials=20_000)
+    section = article_of(Study(1, [experiment])).chapters[0].section
+    assert [each.name for each in section.figures] == ["x"]
+    assert not re.findall(r"\b(nan|inf|unknown)\b", f"{section.finding} {section.precision}")
 
 
 def test_a_users_text_stays_text_and_the_printed_config_runs(tmp_path):

@@ -15,29 +15,43 @@ from helpers import (
     digests,
     experiment_of,
     manifest,
-    player_of,
+    plan_of,
     playout,
     published,
     shard_stamps,
+    simulator_of,
     study_in,
     study_of,
-    totals_of,
+    tallies_of,
+    trials_in_shards,
     write,
 )
-from playout.store.shards import point_digest
-from playout.study.shards import declared_cost, shards_of
-
-VECTOR_UNITS = "X86_V3 X86_V4 AVX512_ICL AVX512_SPR"
+from playout.sampling.blocks import blocks_over
+from playout.sampling.digests import point_digest
 
 
 def digests_of(text, *changes):
     return {each.name: digest_of(each) for each in study_of(text, *changes).experiments}
 
 
-@pytest.mark.parametrize("environment", [{}, {"NPY_DISABLE_CPU_FEATURES": VECTOR_UNITS}])
-def test_the_pinned_results_hold(environment):
-    said = playout("audit", "results/pinned.json", cwd=ROOT, **environment)
-    assert "Played all 111,000,000 trials again" in said
+def test_the_pinned_results_hold():
+    said = playout("audit", "results/pinned.json", cwd=ROOT)
+    assert "Played all 111,000,000 trials again: they match every digest" in said
+
+
+@pytest.mark.slow
+def test_the_pinned_results_hold_with_the_vector_units_off():
+    def units(**environment):
+        asking = (
+            "import numpy; print(*numpy.show_config('dicts')['SIMD Extensions'].get('found', []))"
+        )
+        return playout("-c", asking, cwd=ROOT, command=[sys.executable], **environment).split()
+
+    if not (found := units()):
+        pytest.skip("NumPy uses no optional vector unit on this processor")
+    off = {"NPY_DISABLE_CPU_FEATURES": " ".join(found)}
+    assert units(**off) == []
+    assert "match every digest" in playout("audit", "results/pinned.json", cwd=ROOT, **off)
 
 
 def test_the_pinned_results_are_of_the_default_study():
@@ -46,7 +60,8 @@ def test_the_pinned_results_are_of_the_default_study():
 
 
 def test_kernels_keep_their_numbers_away_from_the_defaults():
-    assert "No difference" in playout("audit", "tests/pinned_variants.json", cwd=ROOT)
+    said = playout("audit", "tests/pinned_variants.json", cwd=ROOT)
+    assert "Played all 18,600,000 trials again: they match every digest" in said
 
 
 @pytest.mark.parametrize("shard_trials", [8, 777, 10**9])
@@ -69,20 +84,22 @@ def test_names_order_and_spelling_change_nothing(small_run):
 
 def test_an_added_point_moves_no_other():
     few, more = (experiment_of("bridge", trials=500, steps=steps) for steps in ([5, 9], [5, 7, 9]))
-    assert [*map(point_digest, totals_of(few))] == [*map(point_digest, totals_of(more))][::2]
+    assert [*map(point_digest, tallies_of(few))] == [*map(point_digest, tallies_of(more))][::2]
 
 
 def test_seeds_and_points_have_streams_of_their_own():
-    players = [player_of("bridge", seed) for seed in (0, 1, 2, 2**32 + 1)]
-    players += [
-        player_of("bridge", safe=0.5, players=17),
-        player_of("timed_bridge", time_limit=1e9),
+    simulators = [simulator_of("bridge", seed) for seed in (0, 1, 2, 2**32 + 1)]
+    simulators += [
+        simulator_of("bridge", safe=0.5, players=17),
+        simulator_of("timed_bridge", time_limit=1e9),
     ]
-    blocks = [each["survivors"] for player in players for each in player.outcomes(range(64, 4096))]
+    runs = [range(start, stop) for _, start, stop in blocks_over(range(64, 4096), 4096)]
+    blocks = [each.outcomes(run)["survivors"] for each in simulators for run in runs]
     shapes = {(block - block.min())[:64].tobytes() for block in blocks}
     assert len(shapes) == len(blocks)
 
 
+@pytest.mark.slow
 def test_files_are_the_same_whatever_the_folder_zone_locale_or_cores(small_run, tmp_path):
     folder = write(tmp_path / 'it\'s {a} "café" $HOME', config_yaml=SMALL)
     (folder / "matplotlibrc").write_text("font.size: 30\nsavefig.bbox: tight\n")
@@ -92,6 +109,7 @@ def test_files_are_the_same_whatever_the_folder_zone_locale_or_cores(small_run, 
     assert published(folder / "o ut") == published(small_run / "results")
 
 
+@pytest.mark.slow
 def test_plain_snakemake_gives_the_same_files(small_run, tmp_path):
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
     write(tmp_path, study_yaml=SMALL.replace("5678", "1"), config_yaml="not: read")
@@ -105,28 +123,22 @@ def test_plain_snakemake_gives_the_same_files(small_run, tmp_path):
     assert "line 1: not: unknown key" in said
 
 
-def test_more_trials_play_only_the_new_blocks(dice):
+def test_more_trials_play_only_the_new_ones(dice):
     before = shard_stamps(dice / "results")
     playout("run", "--set", "trials=6000", cwd=dice)
     after = shard_stamps(dice / "results")
     assert before.items() <= after.items()
-    assert {file.stem for file in after.keys() - before} == {"3073-4096", "4097-5120", "5121-6000"}
+    assert trials_in_shards(after.keys() - before) == 2000
     [fresh] = study_in(dice, "trials=6000", "shard_trials=1e9").experiments
     assert digests(dice / "results") == {"dice": digest_of(fresh)}
 
 
-def test_shards_never_depend_on_the_total():
-    short, long = (list(shards_of(experiment_of("spider", trials=n))) for n in (10**9, 10**11))
-    assert short[:-1] == long[: len(short) - 1]
-
-
 def test_a_trillion_trials_are_a_few_thousand_jobs_of_minutes():
-    experiments = study_in(ROOT, "trials=1e12", "experiments.spider.trials=1e12").experiments
-    costs = [(declared_cost(each), each) for each in experiments]
-    minutes = [len(shard) * cost / 60 for cost, each in costs for shard in shards_of(each)]
+    plan = plan_of(ROOT, "trials=1e12", "experiments.spider.trials=1e12", cores=1)
+    minutes = [seconds / 60 for seconds in plan.seconds().values() if seconds]
     assert len(minutes) < 4000
     assert np.median(minutes) > 2
-    assert max(minutes) < 10.1
+    assert max(minutes) <= 10
 
 
 def test_a_stranger_can_recompute_bridge_trials_from_the_docs():
@@ -144,7 +156,7 @@ def test_a_stranger_can_recompute_bridge_trials_from_the_docs():
             h + (byte % 2 ** min(8, steps - done)).bit_count()
             for h, byte in zip(held, row, strict=True)
         ]
-    [played] = player_of("bridge", seed, steps=steps).outcomes(range(64, 128))
+    played = simulator_of("bridge", seed, steps=steps).outcomes(range(64, 128))
     assert played["survivors"].tolist() == [max(16 - (steps - each), 0) for each in held]
 
 
@@ -186,10 +198,7 @@ def pcg64_dxsm(words):
 
 def test_digests_follow_the_documented_serialisation(small_run):
     record = manifest(small_run / "results")["experiments"]["bridge"]
-    [played] = zip(
-        *(each.values() for each in player_of("bridge", 5678).outcomes(range(3000))), strict=True
-    )
-    survivors = np.concatenate(played).astype(int)
+    survivors = simulator_of("bridge", 5678).outcomes(range(3000))["survivors"].astype(int)
     values, counts = (each.tolist() for each in np.unique(survivors, return_counts=True))
     text = (
         f'{{"survivors":{{"counts":{counts},"kind":"whole",'

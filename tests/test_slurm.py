@@ -30,7 +30,7 @@ def test_the_same_results_despite_a_cancelled_job_and_an_edited_config(tmp_path)
         assert len(waiting) == 8, run.communicate()[0]
         for _, partition, account, memory, limit, comment in waiting:
             assert (partition, account, limit) == ("other", "games", "6:00")
-            assert memory in ("800M", "801M")
+            assert memory == "800M"
             assert comment.startswith("rule_simulate")
         slurm("scancel", waiting[0][0])
         write(folder, config_yaml="seed: [not even YAML")

@@ -1,6 +1,7 @@
 """Intervals, the agreement check, verdicts, and numbers in prose."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,15 +11,16 @@ from playout.exhibits import words
 from playout.exhibits.words import Estimate
 from playout.sampling.tally import Tally
 from playout.stats import intervals, verdicts
-from playout.stats.agreement import FALSE_ALARM, Agreement, threshold
+from playout.stats.agreement import FALSE_ALARM, Agreement, contradictions
 from playout.stats.estimates import Row, estimate
 from playout.stats.verdicts import Claim
 
 
 def trips(hits, trials, exact, error=0.0):
     agreement = Agreement()
-    agreement.add(0, [Row("p", None, hits / trials, 0, 0, 1, exact, hits)], trials, 1, error)
-    return agreement.worst[0].tail < threshold(1)
+    tallies = {"x": replace(Tally.of(np.array([0])), counts=np.array([trials]))}
+    agreement.add(0, [Row("p", None, hits / trials, 0, 0, 1, exact, hits)], tallies, 1, error)
+    return any(contradictions([agreement]))
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (0, 10**6), (3, 50), (50, 50), (2e6, 10**7)])

@@ -1,14 +1,14 @@
 """The command. It parses and hands on, importing only what is asked for, so that it starts fast."""
 
-import json
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
-from playout.errors import PlayoutError, explain
+from playout.errors import ContradictionError, PlayoutError, explain
 
 _PATH = click.Path(path_type=Path)
 _results = click.option(
@@ -84,18 +84,18 @@ def run(
 
     CONFIG defaults to ./config.yaml, or else to the packaged study.
     """
-    from playout.launch.preparing import read_config
-    from playout.store.plan import Plan
-    from playout.study.config import resolve
+    from playout.launch.progress import Bar
+    from playout.launch.run import run
+    from playout.study.document import read_config
 
     document = read_config([config] if config else [])
     for change in changes:
         document.override(change)
-    plan = Plan.of(resolve(document))
-
-    from playout.launch.run import run
-
-    run(plan, results, cores or _all_cores(), profile, more)
+    with closing(Bar()) as bar:
+        ended = run(document, results, cores, profile, more, bar.show)
+    if ended.contradicts:
+        raise ContradictionError(ended.summary)
+    click.echo(ended.summary, err=not ended.has_published)
 
 
 @main.command()
@@ -104,9 +104,12 @@ def run(
 @_game
 def audit(target: Path, sample: int | None, games: tuple[Path, ...]) -> None:
     """Recompute published results from their seed, and compare."""
-    from playout.audit.audit import Audit
+    from playout.audit.audit import audit
+    from playout.launch.progress import Bar
 
-    click.echo("\n".join(Audit(target, games, sample).run(_all_cores())))
+    with closing(Bar()) as bar:
+        lines = audit(target, games, sample, bar.show)
+    click.echo("\n".join(lines))
 
 
 @main.command()
@@ -125,10 +128,10 @@ def replay(
     as_json: bool,
 ) -> None:
     """Play one trial again, and show its outcomes."""
-    from playout.audit.replay import in_words, replay
+    from playout import fresh
 
-    played = replay(results, experiment, trial, at, games)
-    click.echo(json.dumps(played, default=str) if as_json else in_words(played))
+    arguments = as_json, results, experiment, trial, at, games
+    click.echo(fresh.call("playout.audit.replay:show_trial", *arguments))
 
 
 @main.command()
@@ -148,9 +151,8 @@ def games(files: tuple[Path, ...]) -> None:
 
     With FILE, describe a game of your own.
     """
-    from playout.games.game import Game, built_in_games
+    from playout.engine.game import Game, built_in_games, game_at
     from playout.study.catalogue import describe
-    from playout.study.config import game_at
 
     chosen = map(game_at, files) if files else map(Game, built_in_games())
     click.echo("\n\n".join(map(describe, chosen)))
@@ -164,7 +166,3 @@ def clean(results: Path) -> None:
     from playout.store.layout import Layout
 
     click.echo(clean(Layout(results)))
-
-
-def _all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class PlayoutError(Exception):
@@ -14,6 +15,25 @@ class InputError(PlayoutError):
     """A config, a file, a game or an argument has a mistake."""
 
     exit_status = 2
+
+
+class UnknownNameError(InputError, KeyError):
+    """Python asked for an experiment, a parameter or a quantity that is not there."""
+
+    def __init__(self, what: str, name: str, known: Iterable[str]) -> None:
+        super().__init__(what, name, list(known))
+
+    def __str__(self) -> str:
+        what, name, known = self.args
+        return f"there is no {what} {name!r}. {suggest(str(name), known):.600}"
+
+
+class ContradictionError(PlayoutError):
+    """The results were made, but an estimate contradicts its exact answer."""
+
+    def __init__(self, message: str, results: Any = None) -> None:
+        super().__init__(message)
+        self.results = results  # what `playout.run` or `playout.simulate` would have returned
 
 
 def explain(error: PlayoutError | OSError) -> str:

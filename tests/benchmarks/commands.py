@@ -66,10 +66,11 @@ def kernel_seconds(folder, *changes):
     """What one core would need for the study's trials alone, scaled up from a few blocks."""
     total = 0
     for experiment in study_in(folder, *changes).experiments:
-        block, fits = experiment.game.block_trials, experiment.fit()
+        block = experiment.game.block_trials
         sample = range(block, block * (1 + max(experiment.trials // block // 10, 1)))
         started = time.perf_counter()
-        experiment.play(fits, sample)
+        for simulator in experiment.simulators():
+            simulator.play(sample)
         total += (time.perf_counter() - started) * experiment.trials / len(sample)
     return total
 

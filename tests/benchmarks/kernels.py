@@ -10,8 +10,8 @@ import numpy as np
 import peers
 
 sys.path.append(str(Path(__file__).parents[1]))
-from helpers import player_of
-from playout.sampling.streams import stream
+from helpers import simulator_of
+from playout.sampling.streams import streams
 
 SECONDS, ROUNDS = 0.25, 5
 
@@ -55,12 +55,16 @@ def nanoseconds_a_trial(plays, block):
     return {name: 1e9 * min(each[name] for each in rounds) for name in plays}
 
 
-def peer(game, kind, player):
-    """A peer at the player's point, once it is seen to play the same game."""
+def peer(game, kind, simulator):
+    """A peer at the simulator's point, once it is seen to play the same game."""
     unused = ("step_times", "rain_beats_exit")
-    given = {name: value for name, value in player.arguments.items() if name not in unused}
+    given = {
+        name: value
+        for name, value in (simulator.point | simulator.fitted).items()
+        if name not in unused
+    }
     given = {name: np.array(v) if isinstance(v, list) else v for name, v in given.items()}
-    function, trials, exact = getattr(peers, f"{game}_{kind}"), 20_000, player.ask("exact")
+    function, trials, exact = getattr(peers, f"{game}_{kind}"), 20_000, simulator.ask("exact")
     quantity = {"spider": "p_turns", "prisoners": "p_free"}.get(game, "p_survivors")
     counts = function(1, trials, **given)
     for at, hits in zip(given.get("flips", range(counts.size)), counts, strict=True):
@@ -69,22 +73,25 @@ def peer(game, kind, player):
     return lambda trials: function(1, trials, **given)
 
 
-def words_a_trial(player):
+def words_a_trial(simulator):
     """How many 64-bit words the kernel draws."""
-    bits, drawn = stream(1, player.key, 0).bit_generator, []
+    bits, drawn = next(streams(1, simulator.key, range(1))).bit_generator, []
     counting = SimpleNamespace(random_raw=lambda size: drawn.append(size) or bits.random_raw(size))
-    player.play(SimpleNamespace(bit_generator=counting), player.game.block_trials)
-    return sum(drawn) / player.game.block_trials
+    simulator.ask("play", SimpleNamespace(bit_generator=counting), simulator.game.block_trials)
+    return sum(drawn) / simulator.game.block_trials
 
 
 def measure(game, changed, target, rivals):
-    player = player_of(game, **changed)
-    block, bits = player.game.block_trials, stream(1, player.key, 0).bit_generator
+    simulator = simulator_of(game, **changed)
+    block, bits = (
+        simulator.game.block_trials,
+        next(streams(1, simulator.key, range(1))).bit_generator,
+    )
     kinds = [kind for kind in (*USUAL, *SHARED) if hasattr(peers, f"{game}_{kind}")]
     plays = {
-        "playout": lambda trials: player.tally(range(block, block + trials)),
+        "playout": lambda trials: simulator.play(range(block, block + trials)),
         "word": lambda words: [bits.random_raw(size).size for size in peers.batch_sizes(words)],
-        **{kind: peer(game, kind, player) for kind in kinds},
+        **{kind: peer(game, kind, simulator) for kind in kinds},
     }
     took = nanoseconds_a_trial(plays, block)
     ratio = min(took[kind] for kind in rivals) / took["playout"]
@@ -93,7 +100,7 @@ def measure(game, changed, target, rivals):
         *(f"{took[kind]:,.1f}" if kind in took else "" for kind in ("playout", *USUAL, *SHARED)),
         f"{ratio:,.1f}",
         f"{target}{'' if ratio >= target else ' (missed)'}",
-        f"{words_a_trial(player) * took['word'] / took['playout']:.0%}",
+        f"{words_a_trial(simulator) * took['word'] / took['playout']:.0%}",
     ]
 
 

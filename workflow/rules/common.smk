@@ -1,18 +1,22 @@
 import sys
 
-from playout.store.layout import FINGERPRINT, TRIALS
+from playout.store.layout import NAME, SHARD
 
 PYTHON = [sys.executable, "-P", "-m"]
 RESULTS, STORE, LOGS = dag.layout.root, dag.layout.store, dag.layout.logs
+PLAN = dag.plan.name
 
 
-# A fingerprint in each path, not a file's time, is what makes work rerun.
+envvars:
+    "PLAYOUT_PLAN",
+
+
+# The plan gives new work a new name. That, and not a file's time, is what makes a job run.
 wildcard_constraints:
-    sweep=FINGERPRINT,
-    totals=FINGERPRINT,
-    section=FINGERPRINT,
-    plan=FINGERPRINT,
-    trials=TRIALS,
+    shard=SHARD,
+    totals=NAME,
+    section=NAME,
+    plan=NAME,
 
 
 onstart:

@@ -3,14 +3,13 @@ rule aggregate:
     input:
         dag.shards,
     output:
-        STORE / "totals/{totals}.json",
+        STORE / "totals/{totals}.bin",
     log:
         LOGS / "aggregate/{totals}.log",
     priority: dag.URGENT
     localrule: True
     shell:
-        "{PYTHON:q} playout.steps.aggregate {RESULTS:q} {dag.name} {wildcards.totals}"
-        " > {log:q} 2>&1"
+        "{PYTHON:q} playout.steps.aggregate {RESULTS:q} {PLAN} {wildcards.totals} > {log:q} 2>&1"
 
 
 rule plot:
@@ -18,21 +17,21 @@ rule plot:
     input:
         dag.totals,
     output:
-        STORE / "sections/{section}.json",
+        STORE / "sections/{section}.bin",
     log:
         LOGS / "plot/{section}.log",
     priority: dag.URGENT
     localrule: True
     shell:
-        "{PYTHON:q} playout.steps.plot {RESULTS:q} {dag.name} {wildcards.section} > {log:q} 2>&1"
+        "{PYTHON:q} playout.steps.plot {RESULTS:q} {PLAN} {wildcards.section} > {log:q} 2>&1"
 
 
 rule render:
-    """Fill the report's templates."""
+    """Write the tables, the report and the manifest."""
     input:
         dag.sections,
     output:
-        STORE / "reports/{plan}.json",
+        STORE / "reports/{plan}.bin",
     log:
         LOGS / "render/{plan}.log",
     localrule: True

@@ -1,122 +1,187 @@
-"""`playout audit`: play the trials again, and compare everything that follows from them."""
+"""`playout audit`: make a study again from its manifest, in an empty folder, and compare."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from playout.audit import compare, workers
-from playout.audit.record import DifferenceError, recorded_study
-from playout.audit.trials import Replaying
+from playout import fresh
+from playout.audit import compare
+from playout.audit.files import check_files
+from playout.audit.record import DifferenceError, game_of, require_recorded_files
+from playout.engine.inputs import Inputs, names_of
+from playout.engine.outcomes import OutcomeError
+from playout.engine.playing import Played
 from playout.errors import InputError
 from playout.exhibits import words
-from playout.present.records import Section, Totals, figure_files
-from playout.present.report import Chapter, render
-from playout.store.fingerprints import fingerprint, sha256
-from playout.store.layout import REPORT, Layout, is_published_path, table_path
-from playout.store.manifest import Manifest
-from playout.store.plan import Plan
+from playout.launch.profiles import executor_arguments
+from playout.launch.run import all_cores
+from playout.present.totals import Totals
+from playout.sampling.digests import experiment_digest, point_digest
+from playout.store import sealed
+from playout.store.layout import Layout
+from playout.store.published import Published
+from playout.store.records import Made, Part, Plan
+from playout.store.sealed import DamagedError
+from playout.store.shards import Shard, ShardReader, write_shard
+
+Show = Callable[[str, float], None]
 
 
-class Audit:
-    def __init__(self, target: Path, games: Sequence[Path], sample: int | None = None) -> None:
-        self._manifest = manifest = Manifest.read(target)
-        self._plan = Plan.of(recorded_study(manifest, games))
-        self._target, self._is_folder = target, target.is_dir()
-        self._store = Layout(target) if Layout(target).store.exists() else None
-        self._changes = "; ".join(self._changes_of_setting())
-        self._draws = self._is_folder and not self._changes
-        if sample and not self._store:
-            raise InputError(f"--sample checks stored shards, and {target} has none")
-        records = manifest.experiments.items()
-        self._shards = [(name, shard) for name, record in records for shard in record.shards]
-        count = min(sample or len(self._shards), len(self._shards))
-        self._chosen = secrets.SystemRandom().sample(self._shards, count)
+def audit(target: Path, games: Sequence[Path], sample: int | None, show: Show) -> list[str]:
+    """Say what was checked, or raise the first difference."""
+    with TemporaryDirectory(prefix="playout-audit-") as scratch, _as_difference():
+        return _Audit(Published(target), Layout(Path(scratch))).run(games, sample, show)
 
-    def run(self, cores: int) -> list[str]:
-        """Say what was checked, or raise the first difference."""
+
+class _Audit:
+    def __init__(self, published: Published, scratch: Layout) -> None:
+        self._published, self._manifest, self._scratch = published, published.manifest, scratch
+        readers = {name: published.shards(name) for name in self._manifest.experiments}
+        self._stored = {name: reader for name, reader in readers.items() if reader}
+        self._every = [
+            (name, at) for name, each in self._stored.items() for at in range(len(each.shards))
+        ]
+
+    def run(self, handed: Sequence[Path], sample: int | None, show: Show) -> list[str]:
+        if sample and not self._stored:
+            raise InputError("--sample checks stored shards, and these results have none")
+        count = min(sample or len(self._every), len(self._every))
+        self._chosen = set(secrets.SystemRandom().sample(self._every, count))
+        games = {
+            name: game_of(self._published, name, handed) for name in self._manifest.experiments
+        }
+        shards = {name: reader.shards for name, reader in self._stored.items()}
+        arguments = self._manifest, games, shards, self._scratch, all_cores()
+        with fresh.started("playout.audit.rerun:plan_again", *arguments) as planned:
+            from playout.launch.scheduler import execute  # while the plan is being made
+
+            plan, have_new_outcomes = planned()
+        self._plan: Plan = plan
+        for part in plan.parts:
+            self._copy_unchosen(part)
+        # A stored shard lacks any outcome that its game has gained, and no table can do without.
+        self._presents = self._published.layout and not (
+            have_new_outcomes and count < len(self._every)
+        )
+        until = [] if self._presents else ["--until", "simulate"]
+        local = executor_arguments(None, all_cores(), self._scratch.root, set())
+        execute(plan, self._scratch, [*local, *until], show)
         try:
-            presented = self._recompute(cores)
-            if self._is_folder:
-                self._check_files(presented)
+            for part in plan.parts:
+                self._check_trials(part)
+            on_files, is_whole = self._check_files()
         except DifferenceError as error:
             raise DifferenceError(f"{error}\n{self._likely_cause()}") from error
-        is_whole = self._draws and self._store and len(self._chosen) == len(self._shards)
-        verdict = "No difference found." if is_whole else "No difference found in what was checked."
-        return [*self._on_trials(), *self._on_files(), verdict]
+        is_whole = is_whole and len(self._stored) == len(plan.parts) and count == len(self._every)
+        verdict = "No difference found." if is_whole else "No difference in what was checked."
+        return [*self._on_trials(), *on_files, verdict]
 
-    def _recompute(self, cores: int) -> list[tuple[Totals, Section | None]]:
-        with workers.pool(cores) as pool:
-            replays, presenting = [], []
-            for part in self._plan.parts:
-                name = part.experiment.name
-                chosen = [shard for each, shard in self._chosen if each == name]
-                replays.append(
-                    Replaying(part, self._manifest.experiments[name], chosen, pool, cores)
+    def _twins(self, part: Part, chosen: bool) -> list[tuple[Shard, Shard]]:
+        """The stored shards that were chosen, or those that were not, each with the plan's."""
+        if not (reader := self._stored.get(name := part.experiment.name)):
+            return []
+        pairs = enumerate(zip(reader.shards, part.played.shards, strict=True))
+        return [pair for at, pair in pairs if ((name, at) in self._chosen) == chosen]
+
+    def _copy_unchosen(self, part: Part) -> None:
+        """Snakemake then takes them for played."""
+        for shard, twin in self._twins(part, chosen=False):
+            reader, keys = self._stored[part.experiment.name], part.played.keys
+            points = ((keys[number], reader.part(shard, number)) for number in shard.points)
+            write_shard(self._scratch.stored("shards", twin.name), twin.positions, points, dict)
+
+    def _check_trials(self, part: Part) -> None:
+        experiment, again = part.experiment, ShardReader(self._scratch, part.played)
+        record, stored = (
+            self._manifest.experiments[experiment.name],
+            self._stored.get(experiment.name),
+        )
+        for shard, twin in self._twins(part, chosen=True):
+            for number in shard.points:
+                was, now = (
+                    self._stored[experiment.name].part(shard, number),
+                    again.part(twin, number),
                 )
-            for replay in replays:
-                points = replay.totals(self._store)
-                if self._is_folder:
-                    presenting.append(pool.submit(workers.present, replay.job, points, self._draws))
-            return [each.result() for each in presenting]
-
-    def _check_files(self, presented: list[tuple[Totals, Section | None]]) -> None:
-        study, chapters = self._plan.study, []
-        drawn: dict[str, bytes] = {}
-        for experiment, (totals, section) in zip(study.experiments, presented, strict=True):
-            path = table_path(experiment.name)
-            _require(
-                path, compare.tables(self._published(path), totals["table"], totals["exact_error"])
+                if difference := compare.tallies(was.tallies, record.covered(now.tallies)):
+                    trials = f"the shard of trials {shard.start + 1:,} to {shard.stop:,}"
+                    raise DifferenceError(f"{experiment.name_point(number)}: {trials} {difference}")
+        for number, point in enumerate(record.points):
+            digest = point_digest(
+                record.covered(Played.join((stored or again).parts(number)).tallies)
             )
-            if section:
-                drawn |= figure_files(experiment.name, section)
-                chapters.append(Chapter.of(experiment, totals, section))
-        if self._draws:
-            drawn[REPORT] = render(study, chapters, self._plan.versions)["html"].encode()
-        for path, data in drawn.items():
-            is_text = path.endswith((".html", ".svg"))
-            _require(path, compare.files(self._published(path), data, is_text))
-        tables = {table_path(experiment.name) for experiment in study.experiments}
-        for path in sorted({REPORT, *tables, *drawn} - self._manifest.files.keys()):
-            raise DifferenceError(f"the manifest does not list {path}")
-        for path, digest in self._manifest.files.items():
-            if not is_published_path(path) or (self._draws and path not in {*drawn, *tables}):
-                raise DifferenceError(f"the manifest lists {path}, which this study does not make")
-            if sha256(self._published(path)) != digest:
-                raise DifferenceError(f"{path} is not the file that the manifest lists")
+            if digest != point.digest:
+                raise DifferenceError(
+                    f"{experiment.name_point(number)}: the manifest has the digest "
+                    f"{point.digest:.16}…, but the trials give {digest:.16}…"
+                )
+        if experiment_digest(point.digest for point in record.points) != record.digest:
+            raise DifferenceError(f"{experiment.name}: its digest is not that of its points")
 
-    def _published(self, path: str) -> bytes:
-        if not (self._target / path).is_file():
-            raise DifferenceError(f"{path} is missing")
-        return (self._target / path).read_bytes()
+    def _check_files(self) -> tuple[list[str], bool]:
+        changes = "; ".join(self._changes_of_setting())
+        if not self._published.layout:
+            lines = ["This is a manifest alone: no shards, tables, figures or report were checked."]
+            return [
+                *lines,
+                f"The setting differs, to no effect: {changes}.",
+            ] if changes else lines, False
+        if not self._presents:
+            return [
+                "A game has gained an outcome, so only a whole audit can check the files."
+            ], False
+        errors = {}
+        for part in self._plan.parts:
+            totals = sealed.read(self._scratch.stored("totals", part.totals), Made[Totals])
+            errors[part.experiment.name] = totals.content.exact_error
+        return check_files(self._published, Published(self._scratch.root), errors, changes)
+
+    def _inputs(self, part: Part) -> Inputs:
+        reader, inputs = ShardReader(self._scratch, part.played), dict(part.inputs)
+        for shard in reader.shards:
+            inputs |= reader.contents(shard).inputs
+        return inputs
 
     def _changes_of_setting(self) -> Iterator[str]:
         """How this setting differs from the one that made the results."""
-        for name, here in self._plan.versions.items():
-            if (there := self._manifest.versions.get(name, "unknown")) != here:
-                yield f"{name} is {here} here and was {there}"
-        if self._manifest.code != self._plan.code_digest:
-            records = self._manifest.experiments
-            plays_alike = all(
-                records[part.experiment.name].play_code == fingerprint(part.play.code)
-                for part in self._plan.parts
-            )
-            yield f"the code that {'presents results' if plays_alike else 'plays'} differs"
+        here, there = dict(self._plan.versions), dict(self._manifest.versions)
+        for part in self._plan.parts:
+            recorded = self._manifest.experiments[part.experiment.name].libraries
+            for name, version in names_of("library", self._inputs(part)).items():
+                if name in recorded.keys() - here.keys():
+                    here[name], there[name] = version, recorded[name]
+        for name, version in here.items():
+            if there.get(name) != version:
+                yield f"{name} is {version} here and was {there.get(name, 'unknown')}"
+        if self._manifest.code != self._plan.code:
+            yield "playout's code differs"
 
     def _likely_cause(self) -> str:
-        if not self._changes:
+        causes = list(self._changes_of_setting())
+        for part in self._plan.parts:
+            record, inputs = self._manifest.experiments[part.experiment.name], self._inputs(part)
+            require_recorded_files(part.experiment.game, record, inputs)
+            causes += [
+                f"{part.experiment.name} reads the {each}, which may differ"
+                for each in record.private
+            ]
+        if not causes:
             return "Code and versions are the manifest's, so the difference is in the results."
         return (
-            f"The setting differs too: {self._changes}. That may be the cause, though only an edit "
-            "to the code, and no version or release, changes the tallies of a built-in game."
+            f"That may come from the setting: {'; '.join(causes)}. But only an edit to the code, "
+            "and no version or release, changes the tallies of a built-in game."
         )
 
     def _on_trials(self) -> Iterator[str]:
-        every, chosen = len(self._shards), len(self._chosen)
+        every, chosen = len(self._every), len(self._chosen)
         if chosen == every:
             trials = sum(each.trials * len(each.points) for each in self._plan.study.experiments)
-            against = "every stored shard and " if self._store else ""
+            against = "every stored shard and " if self._stored else ""
             played = words.counted(trials, "trial")
             yield f"Played all {played} again: they match {against}every digest."
+            if self._published.layout and not self._stored:
+                yield "The store lacks these trials, so no stored shards were checked."
             return
         yield (
             f"Played {chosen:,} of {every:,} shards again, picked at random: they match. "
@@ -128,24 +193,14 @@ class Audit:
             f"them at most {words.percent(0.9**chosen)} of the time."
         )
 
-    def _on_files(self) -> Iterator[str]:
-        if not self._is_folder:
-            yield "This is a manifest alone: no shards, tables, figures or report were checked."
-            if self._changes:
-                yield f"The setting differs, to no effect: {self._changes}."
-            return
-        if not self._store:
-            yield "The folder has no store/, so no stored shards were checked."
-        if self._draws:
-            yield "Tables match, and the figures and the report match byte for byte."
-        else:
-            yield f"Tables match. Figures and the report were NOT checked, as {self._changes}."
-        present = [*self._target.glob("tables/*"), *self._target.glob("figures/*/*")]
-        paths = {file.relative_to(self._target).as_posix() for file in present}
-        if others := sorted(paths - self._manifest.files.keys()):
-            yield f"Not part of these results, and not checked: {words.spell_all(others)}."
 
-
-def _require(path: str, difference: str | None) -> None:
-    if difference:
-        raise DifferenceError(f"{path} {difference}")
+@contextmanager
+def _as_difference() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise DifferenceError(f"{error.filename} is missing") from error
+    except DamagedError as error:
+        raise DifferenceError(str(error)) from error
+    except OutcomeError as error:
+        raise DifferenceError(f"the stored shards are not of one game, which {error}") from error

@@ -1,15 +1,18 @@
 """The study that a manifest records. It brings in no code but what the auditor hands over."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from playout.engine.game import Game, built_in_games, game_at
+from playout.engine.inputs import Inputs, names_of
 from playout.errors import InputError, PlayoutError
-from playout.games.game import Game
-from playout.store.fingerprints import first_changed
-from playout.store.manifest import Manifest
-from playout.study.config import game_at, resolve
-from playout.study.document import Document, Origin
+from playout.store.fingerprints import file_digest
+from playout.store.manifest import ExperimentRecord, Manifest
+from playout.store.published import Published
+from playout.study.config import resolve
+from playout.study.document import Document
 from playout.study.model import Study
 
 
@@ -17,43 +20,55 @@ class DifferenceError(PlayoutError):
     """The results are not what their seed gives."""
 
 
-def recorded_study(manifest: Manifest, handed: Sequence[Path], only: str | None = None) -> Study:
-    config = manifest.study
-    entries = config.get("experiments")
-    if not isinstance(entries, dict) or list(entries) != list(manifest.experiments):
-        raise DifferenceError("the manifest's study and its digests name different experiments")
-    games = list(map(game_at, handed))
+def game_of(published: Published, experiment: str, handed: Sequence[Path]) -> Game:
+    """The game that an experiment played, found without running any code."""
+    played = str(published.manifest.entry(experiment).get("game"))
+    if played in built_in_games():
+        return Game(played)
+    name = Path(played).name
+    if not (named := [game for game in map(game_at, handed) if game.path.name == name]):
+        raise InputError(
+            f"{experiment} plays {name!r}, a game of its own. Code is run only if you hand it "
+            "over: read it, then add --game with its path (in Python, games=[...])"
+        )
+    recorded = published.manifest.experiments[experiment].game_files
+    if not recorded.keys() & {name, "play.py"}:
+        raise DifferenceError(f"{experiment}: the manifest has no hash of its game")
+    files = recorded | names_of("file", published.inputs(experiment))
 
-    def own_game(experiment: str) -> Game:
-        name = Path(entries[experiment]["game"]).name
-        named = [game for game in games if game.path.name == name]
-        if not named:
-            raise InputError(
-                f"plays {name!r}, a game of its own. Code is run only if you hand it over: "
-                "read it, then add --game with its path"
-            )
-        recorded = manifest.experiments[experiment].game_files
-        if not recorded.keys() & {name, "play.py"}:
-            raise DifferenceError(f"{experiment}: the manifest has no hash of its game")
-        changed = [first_changed(recorded, game) for game in named]
-        if all(changed):
-            raise InputError(f"{changed[0]} is not what made these results: its hash differs")
-        return named[changed.index(None)]
+    def unlike(game: Game) -> list[str]:
+        return [name for name, digest in files.items() if file_digest(game.folder / name) != digest]
 
-    if only is not None:
-        config = config | {"experiments": {only: entries[only]}}
-    study = resolve(Document(config, {(): Origin("the manifest's study", None)}), own_game)
+    game = min(named, key=lambda game: len(unlike(game)))
+    if code := [each for each in unlike(game) if each.endswith(".py") and each[:2] != ".."]:
+        raise InputError(
+            f"{game.folder / code[0]} is not what made these results: its hash differs"
+        )
+    return game
+
+
+def require_recorded_files(game: Game, record: ExperimentRecord, inputs: Inputs) -> None:
+    """Of what the game has read, a file is known by its hash, since it may have been moved."""
+    names = {Path(name).name for name in record.game_files}
+    for name in names_of("code", inputs) | names_of("file", inputs):
+        digest = file_digest(file := game.folder / name)
+        if file.name in names and digest not in record.game_files.values():
+            why = "its hash differs" if digest else "it is missing"
+            raise InputError(f"{file} is not what made these results: {why}")
+
+
+def recorded_study(manifest: Manifest, games: Mapping[str, Game]) -> Study:
+    """Those of its experiments whose games are given, each with its recorded fits."""
+    config = manifest.study | {"experiments": {name: manifest.entry(name) for name in games}}
+    study = resolve(Document.of(config, "the manifest's study", None), games)
     for experiment in study.experiments:
         record = manifest.experiments[experiment.name]
         if list(map(experiment.at, experiment.points)) != [point.at for point in record.points]:
             raise DifferenceError(f"{experiment.name}: the manifest's digests are for other points")
-        if not all(record.shards) or record.shard_ends[-1:] != [experiment.trials]:
-            raise DifferenceError(
-                f"{experiment.name}: the manifest's shards do not make its trials"
-            )
-        for recorded, again in zip(record.fits, experiment.fit(), strict=True):
+        for recorded, again in zip(record.fits, experiment.fits, strict=True):
             _compare_fits(experiment.name, recorded, again)
-    return study
+    recorded_fits = (replace(e, fits=manifest.experiments[e.name].fits) for e in study.experiments)
+    return Study(study.seed, list(recorded_fits))
 
 
 def _compare_fits(experiment: str, recorded: dict[str, float], again: dict[str, float]) -> None:

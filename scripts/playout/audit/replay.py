@@ -1,17 +1,63 @@
-"""`playout replay`: one trial, from the manifest and its own block alone."""
+"""Single trials, played again from the manifest and their own blocks alone."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playout.audit.record import recorded_study
-from playout.errors import InputError, suggest
+from playout.audit.record import game_of, recorded_study, require_recorded_files
+from playout.engine.game import Game
+from playout.engine.inputs import Inputs, without
+from playout.engine.outcomes import Outcomes
+from playout.errors import InputError, UnknownNameError, suggest
 from playout.exhibits import words
+from playout.sampling.groups import Values
+from playout.sampling.tally import Tallies
 from playout.store.manifest import Manifest
+from playout.store.published import Published
 from playout.study.config import TRIALS, parameters_of
 from playout.study.document import Document
 from playout.study.model import Experiment
 from playout.study.parameters import BadValueError
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A published experiment, with the game that played it."""
+
+    manifest: Manifest
+    name: str
+    game: Game
+    inputs: Inputs  # if the folder has its store
+
+    @classmethod
+    def of(cls, published: Published, name: str, handed: Sequence[Path]) -> "Recording":
+        if name not in published.manifest.experiments:
+            raise UnknownNameError("experiment", name, published.manifest.experiments)
+        game = game_of(published, name, handed)
+        return cls(published.manifest, name, game, published.inputs(name))
+
+    def outcomes(self, point: int, positions: Values) -> Outcomes:
+        with self.experiment() as experiment:
+            return experiment.simulator(point).outcomes_at(positions)
+
+    def tallies(self, point: int) -> Tallies:
+        with self.experiment() as experiment:
+            return experiment.simulator(point).play(range(experiment.trials)).tallies
+
+    @contextmanager
+    def experiment(self) -> Iterator[Experiment]:
+        """What is played from it stands only if the game reads what it read then."""
+        yield recorded_study(self.manifest, {self.name: self.game}).experiments[0]
+        record = self.manifest.experiments[self.name]
+        require_recorded_files(self.game, record, self.game.inputs_of_play())
+        private = {what: was for what, was in self.inputs.items() if what in record.private}
+        values = without(self.inputs, "code", "source", "playout", "library", "file", "variable")
+        private.pop("variable PYTHONPATH", None)  # the modules that it finds are known by hash
+        if changed := self.game.first_changed(private | values):
+            raise InputError(f"{self.game.path}: the {changed} is not what made these results")
 
 
 def replay(
@@ -21,25 +67,25 @@ def replay(
         number = TRIALS.check(trial)
     except BadValueError as error:
         raise InputError(f"TRIAL {error}") from error
-    manifest = Manifest.read(results)
-    if name not in manifest.experiments:
-        raise InputError(f"there is no experiment {name!r}. {suggest(name, manifest.experiments)}")
-    [experiment] = recorded_study(manifest, games, only=name).experiments
-    players = experiment.players(manifest.experiments[name].fits)
-    player = players[experiment.points.index(_point(experiment, at))]
-    [played] = player.outcomes(range(number - 1, number))
-    outcomes = {outcome: values.item() for outcome, values in played.items()}
-    return {
-        "experiment": name,
-        "trial": number,
-        "published": number <= experiment.trials,
-        "at": experiment.at(player.point),
-        "outcomes": outcomes,
-        "details": player.ask("describe", outcomes, otherwise={}),
-    }
+    with Recording.of(Published(results), name, games).experiment() as experiment:
+        simulator = experiment.simulator(experiment.points.index(_point(experiment, at)))
+        played = simulator.outcomes(range(number - 1, number))
+        outcomes = {outcome: values.item() for outcome, values in played.items()}
+        return {
+            "experiment": name,
+            "trial": number,
+            "published": number <= experiment.trials,
+            "at": experiment.at(simulator.point),
+            "outcomes": outcomes,
+            "details": simulator.ask("describe", outcomes, otherwise={}),
+        }
 
 
-def in_words(trial: dict[str, Any]) -> str:
+def show_trial(as_json: bool, *arguments: Any) -> str:
+    """`playout replay`."""
+    trial = replay(*arguments)
+    if as_json:
+        return json.dumps(trial, default=str)
     at = f" at {words.setting(trial['at'], trial['at'])}" if trial["at"] else ""
     beyond = "" if trial["published"] else " (beyond those published)"
     lines = [f"{trial['experiment']}{at}, trial {trial['trial']:,}{beyond}"]

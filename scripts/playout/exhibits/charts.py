@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib import figure, ticker
 from matplotlib.axes import Axes
 
 from playout.exhibits import ticks
+from playout.exhibits.words import Table as Table
 from playout.sampling.portable import Reals
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -27,12 +27,6 @@ class Figure(NamedTuple):
     axes: Axes
     caption: str
     alt: str
-
-
-class Table(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
 
 
 def canvas(x: str, y: str, *, shares: bool = False) -> Axes:
@@ -81,10 +75,9 @@ def is_far_flung(values: Reals) -> bool:
 def _marks(axes: Axes, rows: pd.DataFrame, x: str, series: int, label: str) -> None:
     shown = rows.iloc[:: -(-len(rows) // MOST_MARKS) or 1]
     axes.vlines(shown[x], shown["low"], shown["high"], color=COLOURS[series], linewidth=1)
-    sns.scatterplot(
-        x=shown[x].to_numpy(),
-        y=shown["estimate"].to_numpy(),
-        ax=axes,
+    axes.scatter(
+        shown[x].to_numpy(),
+        shown["estimate"].to_numpy(),
         color=COLOURS[series],
         marker=_MARKERS[series],
         s=22 if len(shown) <= 40 else 9,
@@ -92,7 +85,6 @@ def _marks(axes: Axes, rows: pd.DataFrame, x: str, series: int, label: str) -> N
         zorder=3,
         clip_on=False,
         label=label,
-        legend=False,
     )
 
 
@@ -111,6 +103,8 @@ def guide(axes: Axes, label: str, *, x: float | None = None, y: float = 0, serie
 
 def heat_map(rows: pd.DataFrame, x: str, y: str, labels: Sequence[str], shares: bool) -> Axes:
     """Estimates as colours. The labels are those of x, y and the colours."""
+    import seaborn as sns  # takes a second, and most games have no heat map
+
     grid = rows.pivot(index=y, columns=x, values="estimate")
     grid = grid.reindex(index=rows[y].unique(), columns=rows[x].unique())
     axes = panels(labels[0], labels[1], height=4)[0]

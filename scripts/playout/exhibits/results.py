@@ -1,19 +1,24 @@
 """An experiment's results, as a game's `finding`, `figures`, `details` and `claims` see them."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
+from playout.errors import UnknownNameError
 from playout.exhibits.words import Estimate, spell
 from playout.sampling.streams import canonical
-from playout.sampling.tally import Tally
+from playout.sampling.tally import Tallies
+from playout.stats.estimates import Row
+
+_NUMBERS = ("at", *Estimate._fields)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Results:
     """Seen from one point: at first the one nearest to the game's defaults."""
 
@@ -21,17 +26,29 @@ class Results:
     defaults: dict[str, Any]
     fits: list[dict[str, float]]
     trials: int
-    tables: dict[str, pd.DataFrame]  # by quantity, and indexed by the point's number
-    tallies: Mapping[str, Tally]  # of the first point of view alone
     point: dict[str, Any]
+    # By the point's number, and only when asked, so that memory does not grow with the points.
+    rows_at: Callable[[int], list[Row]] = field(repr=False)
+    tallies_at: Callable[[int], Tallies] = field(repr=False)
 
     def __getitem__(self, name: str) -> Any:
         """A parameter, or a fitted value, at the point."""
-        return self.point[name] if name in self.point else self.fits[self._number()][name]
+        if name not in (known := self.point | self.fits[self.number]):
+            raise UnknownNameError("parameter", name, known)
+        return known[name]
 
     @property
     def swept(self) -> list[str]:
         return [name for name, values in self.values.items() if len(values) > 1]
+
+    @property
+    def number(self) -> int:
+        """The point's place among all of them, from 0."""
+        return self._number(self._position())
+
+    @property
+    def tallies(self) -> Tallies:
+        return self.tallies_at(self.number)
 
     def get(self, quantity: str, at: float | None = None) -> Estimate:
         rows = self.rows(quantity, at=at)[list(Estimate._fields)]
@@ -39,20 +56,31 @@ class Results:
 
     def rows(self, quantity: str, *along: str, at: float | None = None) -> pd.DataFrame:
         """A quantity's rows at the point, or at all that differ from it only `along` these."""
+        here = self._position()
         changes = [
             dict(zip(along, each, strict=True)) for each in product(*map(self._indices, along))
         ]
-        here = self._position()
-        by_number = {self._number(here | change): change for change in changes}
-        table = self.tables.get(quantity, next(iter(self.tables.values())).iloc[:0])
-        rows = table[table.index.isin(list(by_number))]
-        rows = rows.copy() if at is None else rows[rows["at"] == at].copy()
+        found = []
+        for change in sorted(changes, key=lambda change: self._number(here | change)):
+            rows = self.rows_at(self._number(here | change))
+            cells = [row[1:7] for row in rows if row.quantity == quantity and at in (None, row.at)]
+            found.append((change, np.array(cells, np.float64).reshape(-1, len(_NUMBERS))))
+        table = pd.DataFrame(np.concatenate([cells for _, cells in found]), columns=_NUMBERS)
+        table.insert(0, "quantity", quantity)
         for name in along:
-            rows[name] = [self._shown(name, by_number[number][name]) for number in rows.index]
-        return rows.reset_index(drop=True)
+            table[name] = [
+                self._shown(name, change[name]) for change, cells in found for _ in cells
+            ]
+        return table
 
     def moved(self, **changes: Any) -> Self:
         """The same results, seen from another of their points."""
+        for name, value in changes.items():
+            if name not in self.values:
+                raise UnknownNameError("parameter", name, self.values)
+            changes[name] = list(value) if isinstance(value, tuple) else value
+            if changes[name] not in self.values[name]:
+                raise UnknownNameError(f"{name} of", spell(value), map(spell, self.values[name]))
         return replace(self, point=self.point | changes)
 
     def at_defaults(self, *ignored: str, **changes: Any) -> Self | None:
@@ -71,9 +99,9 @@ class Results:
     def _position(self) -> dict[str, int]:
         return {name: values.index(self.point[name]) for name, values in self.values.items()}
 
-    def _number(self, position: dict[str, int] | None = None) -> int:
+    def _number(self, position: dict[str, int]) -> int:
         number = 0
-        for name, index in (position or self._position()).items():
+        for name, index in position.items():
             number = number * len(self.values[name]) + index
         return number
 

@@ -1,7 +1,7 @@
 """Numbers as prose gives them: with only the digits that their standard errors support."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _FLOAT_DIGITS = 15
@@ -16,6 +16,12 @@ class Estimate(NamedTuple):
     low: float
     high: float
     exact: float
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -62,8 +68,9 @@ def measured(value: Estimate, unit: str = "") -> str:
 
 def whole(value: Estimate) -> str:
     """A median or a mode, beside its exact answer if that is another."""
-    differs = value.exact != value.estimate and not math.isnan(value.exact)
-    return number(value.estimate) + f" (exact: {number(value.exact)})" * differs
+    if value.exact == value.estimate or math.isnan(value.exact):
+        return number(value.estimate)
+    return f"{number(value.estimate)} (exact: {number(value.exact)})"
 
 
 def like(value: float, model: Estimate, more: int = 0) -> str:

@@ -1,1 +1,1 @@
-"""The interface of a game, and the built-in games, a folder each."""
+"""The built-in games, a folder each."""

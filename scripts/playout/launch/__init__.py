@@ -1,1 +1,1 @@
-"""Running the workflow: what the Snakefile asks of playout, and playout of Snakemake."""
+"""Starts Snakemake, and gives the Snakefile its plan."""

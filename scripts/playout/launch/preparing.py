@@ -1,56 +1,35 @@
 """What comes before and after the jobs, however Snakemake was started."""
 
-from collections.abc import Iterable
-from pathlib import Path
-
-from playout.bundle import bundled
-from playout.errors import InputError
 from playout.store import sealed
 from playout.store.layout import MANIFEST, REPORT, Layout, table_path
-from playout.store.manifest import Manifest
-from playout.store.plan import Plan
-from playout.store.publishing import require_free
-from playout.study.document import Document
-
-
-def read_config(files: Iterable[Path]) -> Document:
-    """The given files, merged in order; or else ./config.yaml, or else the default study."""
-    local = Path("config.yaml")
-    first, *others = list(files) or [local if local.exists() else bundled("config.yaml")]
-    document = Document.read(first)
-    for file in others:
-        document.update(Document.read(file))
-    return document
+from playout.store.publishing import Receipt, require_free
+from playout.store.records import Plan, Report
 
 
 def discard_damaged(plan: Plan, layout: Layout) -> None:
-    """Snakemake takes any file that exists for done."""
-    for file in plan.outputs(layout):
-        if not sealed.is_intact(file):
-            file.unlink(missing_ok=True)
+    """Snakemake takes any file that exists for done. The plan has checked all but this one."""
+    report = layout.stored("reports", plan.name)
+    if not sealed.read_if_intact(report, Report):
+        report.unlink(missing_ok=True)
 
 
 def get_ready(plan: Plan, layout: Layout) -> None:
     """Call this with the folder's lock held."""
     tables = [table_path(part.experiment.name) for part in plan.parts]
     require_free(layout, [REPORT, MANIFEST, *tables])
-    summary_file(layout, plan.fingerprint).unlink(missing_ok=True)
-    plan.freeze(layout)
+    Receipt.file(layout).unlink(missing_ok=True)
+    sealed.write(layout.stored("plans", plan.name), plan)
 
 
-def summary_file(layout: Layout, plan: str) -> Path:
-    return layout.logs / "publish" / f"{plan}.log"
+def read_receipt(layout: Layout) -> Receipt | None:
+    """None unless this run has published."""
+    return sealed.read_if_intact(Receipt.file(layout), Receipt)
 
 
-def what_stands(layout: Layout, plan: str) -> str:
+def what_stands(layout: Layout) -> str:
     """After a run that did not succeed: whose results does the folder hold?"""
-    try:
-        published = Manifest.read(layout.root / MANIFEST).plan
-    except InputError:
-        return "Nothing was published. The next run goes on from the work that was finished."
-    if published == plan:
-        return ""
+    earlier = f"The results in {layout.root.absolute()} are those of an earlier run."
     return (
-        f"The results in {layout.root.absolute()} are those of an earlier run. "
+        f"{earlier if (layout.root / MANIFEST).is_file() else 'Nothing was published.'} "
         "The next run goes on from the work that was finished."
     )

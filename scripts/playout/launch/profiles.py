@@ -9,9 +9,13 @@ from playout.bundle import bundled
 from playout.errors import InputError
 
 
-def executor_arguments(profile: str | None, cores: int, folder: Path, flags: set[str]) -> list[str]:
+def is_local(profile: str | None, flags: set[str]) -> bool:
     """`flags` are those that the user passes on to Snakemake."""
-    if not (profile or {"--executor", "-e"} & flags):
+    return not (profile or {"--executor", "-e"} & flags)
+
+
+def executor_arguments(profile: str | None, cores: int, folder: Path, flags: set[str]) -> list[str]:
+    if is_local(profile, flags):
         return ["--profile", str(bundled("workflow/profiles/local")), "--cores", str(cores)]
     for path in map(str, [folder, bundled("Snakefile")]):
         # Snakemake quotes paths in a job's script as Python would, and a shell misreads some.

@@ -1,92 +1,81 @@
 """An experiment's section of the report: its figures, and the words that go with them."""
 
-import base64
-import io
 import math
 import re
+from collections.abc import Callable
 from decimal import ROUND_CEILING, Context
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
+from playout.engine.game import Game
 from playout.errors import InputError
 from playout.exhibits import words
 from playout.exhibits.charts import Figure, Table
 from playout.exhibits.results import Results
 from playout.exhibits.sweeps import where
-from playout.games.game import Game
 from playout.present import defaults, style
-from playout.present.records import Section, Totals
-from playout.sampling.tally import Tally
-from playout.stats.intervals import unvaried_error
+from playout.present.article import Picture, Section
+from playout.sampling.tally import Tallies
+from playout.stats.estimates import Row
 from playout.stats.verdicts import Claim
-from playout.study.model import COLUMNS, Experiment
+from playout.study.model import Experiment
 
 
-def compose(experiment: Experiment, totals: Totals) -> Section:
-    game, results = experiment.game, _results(experiment, totals)
+def results_of(
+    experiment: Experiment,
+    rows_at: Callable[[int], list[Row]],
+    tallies_at: Callable[[int], Tallies],
+) -> Results:
+    return Results(
+        experiment.values,
+        experiment.game.defaults,
+        experiment.fits,
+        experiment.trials,
+        experiment.points[experiment.focus],
+        lru_cache(maxsize=16)(rows_at),
+        lru_cache(maxsize=2)(tallies_at),
+    )
 
-    def told(hook: str, kind: Any) -> list[Any]:
+
+def compose(game: Game, results: Results) -> Section:
+    def told(hook: str, kind: Any, otherwise: Callable[[Results], Any]) -> list[Any]:
         if game.hook(hook) is None:
-            return list(getattr(defaults, hook)(results)) if hook != "claims" else []
+            return list(otherwise(results))
         items = game.ask(hook, results, arguments={}) or []
         if not (isinstance(items, list) and all(isinstance(item, kind) for item in items)):
             raise InputError(f"{game.path}: `{hook}` gave {items!r:.80}: see docs/add-a-game.md")
         return items
 
     with style.house_style():
-        figures = _export(game, told("figures", Figure))
-    finding = game.ask("finding", results, arguments={}) or defaults.finding(results)
+        figures = _export(game, told("figures", Figure, defaults.figures))
     return Section(
-        finding=str(finding),
+        finding=str(game.ask("finding", results, arguments={}) or defaults.finding(results)),
         rules=game.rules,
-        credit=game.hook("CREDIT") or "",
+        credit=str(game.hook("CREDIT") or ""),
         figures=figures,
-        details=[_plain(each) for each in told("details", str | Table)],
+        details=[_as_text(each) for each in told("details", str | Table, defaults.details)],
         precision=_one_more_digit(results, game.hook("MAIN_QUANTITY")),
-        claims=[claim._asdict() for claim in told("claims", Claim)],
+        claims=told("claims", Claim, lambda _: []),
     )
 
 
-def _results(experiment: Experiment, totals: Totals) -> Results:
-    numbers = dict.fromkeys(COLUMNS[1:-1], "float64")
-    table = pd.read_csv(
-        io.StringIO(totals["table"]),
-        usecols=list(COLUMNS[:-1]),
-        dtype={"quantity": "category", **numbers},
-    )
-    table.index = pd.Index(np.repeat(np.arange(len(totals["rows"])), totals["rows"]))
-    return Results(
-        values=experiment.values,
-        defaults=experiment.game.defaults,
-        fits=totals["fits"],
-        trials=experiment.trials,
-        tables={str(name): rows for name, rows in table.groupby("quantity", observed=True)},
-        tallies={name: Tally.from_json(each) for name, each in totals["focus"].items()},
-        point=experiment.points[experiment.focus],
-    )
-
-
-def _export(game: Game, figures: list[Figure]) -> list[dict[str, Any]]:
-    exported: dict[str, dict[str, Any]] = {}
+def _export(game: Game, figures: list[Figure]) -> list[Picture]:
+    exported: dict[str, Picture] = {}
     for figure in figures:
         name = re.sub(r"\W+", "_", figure.name)[:60] or "figure"
         while name.casefold() in exported:
             name += "_"
         with game.running("figures"):
             files = style.export(figure.axes)
-        encoded = {suffix: base64.b64encode(data).decode() for suffix, data in files.items()}
-        record = {"name": name, "caption": figure.caption, "alt": figure.alt, "files": encoded}
-        exported[name.casefold()] = record
+        exported[name.casefold()] = Picture(name, str(figure.caption), str(figure.alt), files)
     return list(exported.values())
 
 
-def _plain(detail: str | Table) -> Any:
+def _as_text(detail: str | Table) -> str | Table:
     if isinstance(detail, str):
-        return detail
-    rows = [list(map(str, row)) for row in detail.rows]
-    return {"title": detail.title, "header": list(detail.header), "rows": rows}
+        return str(detail)
+    header, *rows = (list(map(str, row)) for row in [detail.header, *detail.rows])
+    return Table(str(detail.title), header, rows)
 
 
 def _one_more_digit(results: Results, quantity: str | None) -> str:
@@ -100,7 +89,9 @@ def _one_more_digit(results: Results, quantity: str | None) -> str:
         )
     unit = 10.0 ** math.ceil(math.log10(2 * reach))
     # With no variation yet, the interval shrinks with the trials and not with their root.
-    power = 1 if math.isclose(main.std_error, unvaried_error(results.trials)) else 2
+    outcome = results.tallies.get(quantity.removeprefix("mean_"))
+    varied = outcome.varied if outcome else main.estimate not in (0, 1)
+    power = 2 if varied else 1
     needed = results.trials * (reach / (unit / 20)) ** power
     needed = float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(needed))
     return (

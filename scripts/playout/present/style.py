@@ -8,14 +8,18 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 import matplotlib.style
-import seaborn as sns
 from matplotlib.figure import Figure
 
-_STYLE = {
+_STYLE: dict[str, Any] = {
     "font.family": "DejaVu Sans",  # comes with Matplotlib, so it is the same everywhere
     "font.size": 10,
     "legend.fontsize": 9,
     "legend.frameon": False,
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], "#262626"),
+    "lines.solid_capstyle": "round",
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
+    "axes.axisbelow": True,
     "axes.grid": True,
     "axes.grid.axis": "y",
     "axes.spines.top": False,
@@ -39,7 +43,7 @@ _LEGEND_LETTERS = 72  # that fit on a line
 @contextmanager
 def house_style() -> Iterator[None]:
     """Draw in the report's style, whatever a user's matplotlibrc says."""
-    styles = ["default", sns.axes_style("ticks"), _STYLE]
+    styles: list[Any] = ["default", _STYLE]
     with matplotlib.style.context(styles), warnings.catch_warnings(action="ignore"):
         yield
 

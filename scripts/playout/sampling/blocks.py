@@ -27,9 +27,9 @@ def block_at(position: int, longest: int) -> Block:
     return Block(number, stop // 2 if number else 0, stop)
 
 
-def blocks_over(positions: range, longest: int) -> Iterator[Block]:
-    position = positions.start
-    while position < positions.stop:
-        block = block_at(position, longest)
-        yield block
-        position = block.stop
+def blocks_over(positions: range, longest: int) -> Iterator[tuple[int, int, int]]:
+    """As plain tuples, which a quick game's many blocks need."""
+    number, start, stop = block_at(positions.start, longest)
+    while start < positions.stop:
+        yield number, start, stop
+        number, start, stop = number + 1, stop, stop + (stop if stop < longest else longest)

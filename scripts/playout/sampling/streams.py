@@ -2,12 +2,22 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.random import PCG64DXSM, Generator, SeedSequence
+from numpy.random.bit_generator import ISpawnableSeedSequence
+from numpy.typing import NDArray
 
 SEED_BYTES = 16
 BLOCK_BYTES = 8
+
+_AT_ONCE = 256  # blocks
+# SeedSequence's constants: from where the seed and the key leave its hash, and for its output.
+_MIXING = np.array([0x43B0D7E5 * 0x931E8875**n % 2**32 for n in range(48, 57)], np.uint32)
+_OUTPUT = np.array([0x8B51F9DD * 0x58F38DED**n % 2**32 for n in range(9)], np.uint32)
 
 
 def canonical(value: Any) -> str:
@@ -31,8 +41,53 @@ def point_key(game: str, changed: dict[str, Any]) -> bytes:
     return hashlib.sha256(canonical([game, changed]).encode()).digest()
 
 
-def stream(seed: int, key: bytes, block: int) -> np.random.Generator:
+def streams(seed: int, key: bytes, blocks: range) -> Iterator[Generator]:
     # Every field has a fixed width, since SeedSequence takes [1, 7] and [1, 7, 0] for the same.
-    entropy = seed.to_bytes(SEED_BYTES, "little") + key + block.to_bytes(BLOCK_BYTES, "little")
-    words = np.frombuffer(entropy, "<u4").astype(np.uint32)
-    return np.random.Generator(np.random.PCG64DXSM(np.random.SeedSequence(words)))
+    point = seed.to_bytes(SEED_BYTES, "little") + key
+    pool = np.asarray(_sequence(point).pool)
+    for start in blocks[::_AT_ONCE]:
+        some = range(start, min(start + _AT_ONCE, blocks.stop))
+        seeds = map(partial(_BlockSeed, point), some, _states(pool, some))
+        yield from [Generator(PCG64DXSM(seed)) for seed in seeds]
+
+
+def _sequence(entropy: bytes) -> SeedSequence:
+    return SeedSequence(np.frombuffer(entropy, "<u4").astype(np.uint32))
+
+
+def _states(pool: NDArray[Any], blocks: range) -> NDArray[np.uint64]:
+    """SeedSequence's last steps, for many blocks at once. One by one they outlast a quick game."""
+    numbers = np.arange(blocks.start, blocks.stop, dtype="<u8").view("<u4").reshape(-1, 2)
+    for half, constants in enumerate([_MIXING[:5], _MIXING[4:]]):
+        pool = 0xCA01F9DD * pool - 0x4973F715 * _hash(numbers[:, half, None], constants)
+        pool ^= pool >> 16
+    halves = _hash(np.hstack([pool, pool]), _OUTPUT)
+    return halves.astype("<u4").view("<u8").astype(np.uint64)
+
+
+def _hash(words: NDArray[Any], constants: NDArray[Any]) -> NDArray[Any]:
+    hashed = (words ^ constants[:-1]) * constants[1:]
+    return np.asarray(hashed ^ hashed >> 16)
+
+
+class _BlockSeed(ISpawnableSeedSequence):
+    """Stands in for a block's SeedSequence, which is made only if a game asks more of it."""
+
+    def __init__(self, point: bytes, block: int, state: NDArray[np.uint64]) -> None:
+        self._point, self._block, self._state = point, block, state
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        is_known = n_words == 4 and dtype is np.uint64
+        return self._state if is_known else self._whole.generate_state(n_words, dtype)
+
+    def spawn(self, n_children: int) -> Any:
+        return self._whole.spawn(n_children)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._whole, name)
+
+    @cached_property
+    def _whole(self) -> SeedSequence:
+        return _sequence(self._point + self._block.to_bytes(BLOCK_BYTES, "little"))

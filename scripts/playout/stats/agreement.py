@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playout.stats.estimates import Row
-from playout.stats.intervals import at_least, at_most, unvaried_error
+from playout.sampling.tally import Tallies, trials_in
+from playout.stats.estimates import Cell, Row
+from playout.stats.intervals import at_least, at_most
 
 FALSE_ALARM = 1e-6
 SUSPECT_Z = 5  # a mean further off than this earns a word of advice
@@ -26,7 +27,7 @@ class Check(NamedTuple):
     tail: float  # the two-sided chance of a count as far from the exact answer
     point: int
     quantity: str
-    at: float | None
+    at: Cell
     hits: int
     exact: float
 
@@ -43,8 +44,12 @@ class Agreement:
     largest_z_of: tuple[int, str] = (0, "")  # the point and the quantity
     worst: list[Check] = field(default_factory=list)
 
-    def add(self, point: int, rows: Sequence[Row], trials: int, answers: int, error: float) -> None:
+    def add(
+        self, point: int, rows: Sequence[Row], tallies: Tallies, answers: int, error: float
+    ) -> None:
         """Check a point, whose game gave `answers` exact answers, each good to `error`."""
+        trials = trials_in(tallies)
+        varied = {f"mean_{name}" for name, tally in tallies.items() if tally.varied}
         self.family += answers
         counted = []
         for row in rows:
@@ -52,7 +57,7 @@ class Agreement:
                 continue
             if row.hits is not None:
                 counted.append((row, row.hits, row.exact))
-            elif row.std_error and row.std_error != unvaried_error(trials):
+            elif row.std_error and row.quantity in varied:
                 self.means += 1
                 gap = abs(row.estimate - row.exact) - math.ulp(row.exact)
                 if (z := gap / row.std_error) > self.largest_z:
@@ -70,6 +75,12 @@ class Agreement:
             row, *compared = counted[index]
             self.worst.append(Check(min(float(tails[index]), 1), point, *row[:2], *compared))
         self.worst = sorted(self.worst, key=attrgetter("tail"))[:KEPT]
+
+
+def contradictions(agreements: Sequence[Agreement]) -> list[list[Check]]:
+    """The verdict on a whole study: the checks that each of its experiments fails."""
+    least = threshold(sum(each.family for each in agreements))
+    return [[check for check in each.worst if check.tail < least] for each in agreements]
 
 
 def threshold(family: int) -> float:

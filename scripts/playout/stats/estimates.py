@@ -1,12 +1,11 @@
 """From the tallies of one point to its estimates."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from playout.sampling.tally import Tally
+from playout.sampling.tally import Tallies, Tally, trials_in
 from playout.stats import intervals
 from playout.stats.quantities import Answers, Choice, Key, Quantile, Quantities
 
@@ -17,21 +16,22 @@ class Mean(NamedTuple):
     outcome: str
 
 
+Cell = int | float | None  # a whole number may be too long for a float
 Wanted = dict[Key, int | Mean | Quantile | Choice | None]
 
 
 class Row(NamedTuple):
     quantity: str
-    at: float | None
-    estimate: float | None
-    std_error: float | None
-    low: float | None
-    high: float | None
-    exact: float | None
-    hits: int | None  # if the estimate is a share of the trials
+    at: Cell
+    estimate: Cell
+    std_error: Cell
+    low: Cell
+    high: Cell
+    exact: Cell
+    hits: int | None = None  # if the estimate is a share of the trials
 
 
-def wanted(tallies: Mapping[str, Tally], own: Quantities, answers: Answers) -> Wanted:
+def wanted(tallies: Tallies, own: Quantities, answers: Answers) -> Wanted:
     """Every quantity of a point: those that any outcome has, then the game's own."""
     quantities: Wanted = {}
     for name, tally in tallies.items():
@@ -54,8 +54,8 @@ def _chances(quantity: str, tally: Tally, answers: Answers) -> dict[Key, int]:
     return {(quantity, value): hits for value, hits in tally.exactly(sorted(values)).items()}
 
 
-def estimate(tallies: Mapping[str, Tally], own: Quantities, answers: Answers) -> list[Row]:
-    trials = next(iter(tallies.values())).trials
+def estimate(tallies: Tallies, own: Quantities, answers: Answers) -> list[Row]:
+    trials = trials_in(tallies)
     quantities = wanted(tallies, own, answers)
     counts = sorted({how for how in quantities.values() if isinstance(how, int)})
     spreads = np.column_stack(intervals.of_shares(np.array(counts, np.float64), trials))

@@ -24,23 +24,18 @@ class Spread(NamedTuple):
     high: float | None
 
 
-def at_most(hits: ArrayLike, trials: int, chance: float | Reals) -> Reals:
+def at_most(hits: ArrayLike, trials: int | Reals, chance: float | Reals) -> Reals:
     """The binomial chance of so many hits or fewer."""
     count = np.asarray(hits, np.float64)
     tail = special.betaincc(count + 1, trials - count, chance)
     return np.where(count >= trials, 1.0, np.where(count < 0, 0.0, tail))
 
 
-def at_least(hits: ArrayLike, trials: int, chance: float | Reals) -> Reals:
+def at_least(hits: ArrayLike, trials: int | Reals, chance: float | Reals) -> Reals:
     """The binomial chance of so many hits or more."""
     count = np.asarray(hits, np.float64)
     tail = special.betainc(count, trials - count + 1, chance)
     return np.where(count <= 0, 1.0, np.where(count > trials, 0.0, tail))
-
-
-def unvaried_error(trials: int) -> float:
-    """The standard error of an estimate whose trials were all alike: as if one more differed."""
-    return 1 / (trials + 1)
 
 
 def of_shares(hits: Reals, trials: int) -> tuple[Reals, Reals, Reals]:
@@ -80,7 +75,7 @@ def of_mean(tally: Tally) -> Spread:
         return Spread(None, None, None)
     if tally.kind != "real":
         least, most = least - bool(least), most + 1
-    std_error = _root(scatter / (trials * (trials - 1))) if scatter else unvaried_error(trials)
+    std_error = _root(scatter / (trials * (trials - 1))) if scatter else 1 / (trials + 1)
     reach = Fraction(float(special.stdtrit(trials - 1, 1 - TAIL)) * std_error)
     low = min(mean - reach, _with_one_more(trials, mean, scatter, least, most))
     high = max(mean + reach, _with_one_more(trials, mean, scatter, most, least))

@@ -1,21 +1,32 @@
-"""Add up an experiment's shards, and make its table."""
+"""Add up an experiment's shards a point at a time, check them, and estimate."""
 
-from playout.present.totals import total
+from playout.engine.inputs import Inputs
+from playout.engine.soundness import REPLAY_SECONDS, require_sound
+from playout.present.totals import Totals, encode_rows
 from playout.steps import job
 from playout.store import sealed
-from playout.store.fingerprints import unchanged
 from playout.store.layout import Layout
-from playout.store.plan import Plan
-from playout.store.shards import add_up, read_shard
+from playout.store.records import Made, Plan, require_unchanged
+from playout.store.shards import ShardReader
 
 
-def aggregate(layout: Layout, plan: str, totals: str) -> None:
-    part = next(part for part in Plan.thaw(layout.plan(plan)).parts if part.totals == totals)
-    experiment, fits = part.experiment, part.play.fits(layout)
-    with unchanged(part.code, experiment.game):
-        points = add_up(map(read_shard, part.shard_files(layout)), experiment.players(fits))
-        made = total(experiment, fits, points)
-    sealed.write(layout.totals(totals), made)
+def aggregate(layout: Layout, plan: Plan, totals: str) -> None:
+    part = next(part for part in plan.parts if part.totals == totals)
+    experiment, reader = part.experiment, ShardReader(layout, part.played)
+    inputs: Inputs = {}
+    for shard in reader.shards:
+        if new := dict(reader.contents(shard).inputs.items() - inputs.items()):
+            require_unchanged(experiment.game, new)
+            inputs |= new
+
+    with sealed.writing(layout.stored("totals", totals)) as writer:
+        made, rows = Totals(experiment.focus), []
+        for number, simulator in enumerate(experiment.simulators()):
+            played = simulator.join(reader.parts(number))
+            if not plan.is_audit:  # which plays every trial again anyway
+                require_sound(simulator, played, REPLAY_SECONDS / len(experiment.points))
+            rows.append(writer.add([encode_rows(made.add(simulator, played.tallies))]))
+        writer.seal(Made(made, inputs | experiment.game.inputs_of_hooks(), rows))
 
 
 if __name__ == "__main__":

@@ -7,11 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from playout.errors import PlayoutError, explain
+from playout.store import sealed
 from playout.store.layout import Layout
+from playout.store.records import Plan
 
 
 def run(step: Callable[..., None]) -> None:
-    """Call a step with the results folder and the fingerprints that the command line gives."""
+    """Call a step with the results folder, the plan and the name that the command line gives."""
     _, *names = inspect.signature(step).parameters
     if len(sys.argv) != len(names) + 2:
         sys.exit(
@@ -19,7 +21,8 @@ def run(step: Callable[..., None]) -> None:
         )
     gc.freeze()  # so that Python need not go through all the modules again as it exits
     try:
-        step(Layout(Path(sys.argv[1])), *sys.argv[2:])
+        layout = Layout(Path(sys.argv[1]).absolute())  # a game runs in a folder of its own
+        step(layout, sealed.read(layout.stored("plans", sys.argv[2]), Plan), *sys.argv[3:])
     except (PlayoutError, OSError) as error:
         sys.exit(explain(error))
     except KeyboardInterrupt:

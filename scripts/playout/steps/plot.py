@@ -1,18 +1,26 @@
 """Draw an experiment's figures, and word its findings."""
 
-from playout.present.section import compose
+from playout.present.section import compose, results_of
+from playout.present.totals import Totals, decode_rows
 from playout.steps import job
 from playout.store import sealed
-from playout.store.fingerprints import unchanged
 from playout.store.layout import Layout
-from playout.store.plan import Plan
+from playout.store.records import Made, Plan, require_unchanged
+from playout.store.shards import ShardReader
 
 
-def plot(layout: Layout, plan: str, section: str) -> None:
-    part = next(part for part in Plan.thaw(layout.plan(plan)).parts if part.section == section)
-    with unchanged(part.code, part.experiment.game):
-        made = compose(part.experiment, sealed.read(layout.totals(part.totals)))
-    sealed.write(layout.section(section), made)
+def plot(layout: Layout, plan: Plan, section: str) -> None:
+    part = next(part for part in plan.parts if part.section == section)
+    experiment, file = part.experiment, layout.stored("totals", part.totals)
+    totals, reader = sealed.read(file, Made[Totals]), ShardReader(layout, part.played)
+    require_unchanged(experiment.game, totals.inputs)
+    results = results_of(
+        experiment,
+        lambda number: decode_rows(sealed.fetch(file, totals.rows[number])),
+        lambda number: experiment.simulator(number).join(reader.parts(number)).tallies,
+    )
+    made = compose(experiment.game, results)
+    sealed.write(layout.stored("sections", section), Made(made, experiment.game.inputs_of_hooks()))
 
 
 if __name__ == "__main__":

@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-FINGERPRINT = "[0-9a-f]{16}"
-TRIALS = r"\d+-\d+"
+NAME = "[0-9a-f]{16}(?:-[0-9a-f]{8})?"  # a fingerprint, and which making of it
+SHARD = rf"{NAME}/\d+-\d+-[0-9a-f]{{8}}"
 
 REPORT = "report.html"
 MANIFEST = "manifest.json"
+
+Kind = Literal["plans", "shards", "totals", "sections", "reports", "sources"]
 
 
 @dataclass(frozen=True)
@@ -23,38 +26,8 @@ class Layout:
     def logs(self) -> Path:
         return self.root / "logs"
 
-    def plan(self, fingerprint: str) -> Path:
-        return self._stored("plans", fingerprint)
-
-    def sweep(self, fingerprint: str) -> Path:
-        return self._stored("sweeps", fingerprint)
-
-    def fit(self, sweep: str) -> Path:
-        return self._stored("fits", sweep)
-
-    def shard(self, sweep: str, positions: range) -> Path:
-        return self._stored(f"shards/{sweep}", name_trials(positions))
-
-    def totals(self, fingerprint: str) -> Path:
-        return self._stored("totals", fingerprint)
-
-    def section(self, fingerprint: str) -> Path:
-        return self._stored("sections", fingerprint)
-
-    def report(self, fingerprint: str) -> Path:
-        return self._stored("reports", fingerprint)
-
-    def _stored(self, folder: str, name: str) -> Path:
-        return self.store / folder / f"{name}.json"
-
-
-def name_trials(positions: range) -> str:
-    return f"{positions.start + 1}-{positions.stop}"
-
-
-def read_trials(name: str) -> range:
-    first, last = map(int, name.split("-"))
-    return range(first - 1, last)
+    def stored(self, kind: Kind, name: str) -> Path:
+        return self.store / kind / f"{name}.bin"
 
 
 def table_path(experiment: str) -> str:

@@ -1,100 +1,116 @@
 """The manifest: all that an audit needs to recompute a study. See docs/reproducibility.md."""
 
 import json
-from itertools import pairwise
-from pathlib import Path
-from typing import Annotated, Any, Self
+from pathlib import Path, PurePath
+from typing import Any, Self
 
-from pydantic import BaseModel, Field, ValidationError
+import msgspec
+from msgspec import Struct
 
+from playout.engine.inputs import Inputs, names_of
 from playout.errors import InputError
-from playout.store.fingerprints import Code, fingerprint, own_files, sha256
-from playout.store.layout import FINGERPRINT, MANIFEST
-from playout.store.plan import ExperimentPlan, Plan
-from playout.store.shards import experiment_digest
+from playout.sampling.digests import experiment_digest
+from playout.sampling.tally import Tallies
+from playout.store import migrations
+from playout.store.fingerprints import fingerprint
+from playout.store.layout import MANIFEST
+from playout.store.sealed import DamagedError
+from playout.study.model import Experiment
 
-FORMAT = 1
-
-Fingerprint = Annotated[str, Field(pattern=f"^{FINGERPRINT}$")]
+FORMAT = 2
 
 
-class PointRecord(BaseModel):
+class PointRecord(Struct, omit_defaults=True, kw_only=True):
     at: dict[str, Any]  # the swept parameters
     fit: dict[str, int | float] = {}
     digest: str
 
 
-class ExperimentRecord(BaseModel):
+class ExperimentRecord(Struct, omit_defaults=True, kw_only=True):
     digest: str
-    game_files: Code  # of a user's game
-    play_code: str
-    store: Fingerprint
-    shard_ends: list[int]
+    outcomes: list[str] | None = None  # that the digests cover; None for all there are
+    focus: int | None = None
+    game_files: dict[str, str] = {}
+    libraries: dict[str, str] = {}
+    private: list[str] = []  # by name alone, as a short secret can be guessed from its hash
     points: list[PointRecord]
 
     @classmethod
-    def of(cls, part: ExperimentPlan, fits: list[dict[str, float]], digests: list[str]) -> Self:
-        points = zip(part.experiment.points, fits, digests, strict=True)
+    def of(
+        cls,
+        experiment: Experiment,
+        digests: list[str],
+        outcomes: list[str],
+        focus: int,
+        inputs: Inputs,
+    ) -> Self:
+        state = experiment.game.watch.state
+        files = {name: state(f"source {name}") for name in names_of("code", inputs)}
+        files |= {name: each for name, each in names_of("file", inputs).items() if each != "absent"}
+        hidden = [name for name in files if _is_hidden(name)]
+        variables = [f"variable {name}" for name in names_of("variable", inputs)]
+        points = zip(experiment.points, experiment.fits, digests, strict=True)
         return cls(
             digest=experiment_digest(digests),
-            game_files=own_files(part.code),
-            play_code=fingerprint(part.play.code),
-            store=part.play.fingerprint,
-            shard_ends=[positions.stop for positions in part.shards],
+            outcomes=outcomes,
+            focus=focus,
+            game_files={name: files[name] for name in sorted(files.keys() - hidden)},
+            libraries=dict(sorted(names_of("library", inputs).items())),
+            private=sorted([*variables, *(f"file {name}" for name in hidden)]),
             points=[
-                PointRecord(at=part.experiment.at(point), fit=fit, digest=digest)
+                PointRecord(at=experiment.at(point), fit=fit, digest=digest)
                 for point, fit, digest in points
             ],
         )
 
-    @property
-    def shards(self) -> list[range]:
-        return [range(*ends) for ends in pairwise([0, *self.shard_ends])]
+    def covered(self, tallies: Tallies) -> Tallies:
+        """Less any outcome that the game has gained since."""
+        return {name: each for name, each in tallies.items() if name in (self.outcomes or tallies)}
 
     @property
     def fits(self) -> list[dict[str, Any]]:
         return [point.fit for point in self.points]
 
 
-class Manifest(BaseModel):
+class Manifest(Struct):
     format: int
     study: dict[str, Any]
     versions: dict[str, str]
     code: str
-    plan: Fingerprint
     experiments: dict[str, ExperimentRecord]
     files: dict[str, str]
 
-    @classmethod
-    def of(cls, plan: Plan, records: dict[str, ExperimentRecord], files: dict[str, bytes]) -> Self:
-        return cls(
-            format=FORMAT,
-            study=plan.study.as_config(),
-            versions=plan.versions,
-            code=plan.code_digest,
-            plan=plan.fingerprint,
-            experiments=records,
-            files={path: sha256(data) for path, data in files.items()},
-        )
+    def entry(self, experiment: str) -> dict[str, Any]:
+        """An experiment's part of the config."""
+        entries = self.study.get("experiments")
+        is_map = isinstance(entries, dict) and list(entries) == list(self.experiments)
+        if not (is_map and isinstance(entry := entries[experiment], dict)):  # type: ignore[index]
+            raise DamagedError("the manifest's study and its digests name different experiments")
+        return entry
+
+    @property
+    def digests(self) -> str:
+        """Names these results, whatever else the manifest says."""
+        return fingerprint([[name, record.digest] for name, record in self.experiments.items()])
 
     def to_bytes(self) -> bytes:
-        record = self.model_dump(exclude_defaults=True)
-        return json.dumps(record, indent=1, ensure_ascii=False).encode() + b"\n"
+        return json.dumps(msgspec.to_builtins(self), indent=1, ensure_ascii=False).encode() + b"\n"
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """Read a manifest, or that of a results folder."""
+        """Read a manifest of any released format, or that of a results folder."""
         file = path / MANIFEST if path.is_dir() else path
         if not file.is_file():
             raise InputError(f"{file} does not exist: `playout run` writes it")
         try:
             record = json.loads(file.read_bytes())
-            if isinstance(record, dict) and (found := record.get("format", FORMAT)) != FORMAT:
-                raise InputError(f"{file} has format {found!r}, and this playout reads {FORMAT}")
-            return cls.model_validate(record)
-        except ValidationError as error:
-            first = error.errors()[0]
-            problem = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
-            raise InputError(f"{file} is not a playout manifest: {problem}") from error
-        except (ValueError, RecursionError) as error:
+            found = record.get("format", FORMAT) if isinstance(record, dict) else FORMAT
+            if found not in range(1, FORMAT + 1):
+                raise InputError(f"{file} has format {found!r}; this playout reads 1 to {FORMAT}")
+            return msgspec.convert(migrations.manifest(record) if found < FORMAT else record, cls)
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(f"{file} is not a playout manifest: {error}") from error
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith(".") and part != ".." for part in PurePath(name).parts)

@@ -1,27 +1,47 @@
 """Putting finished files in place, without ever losing one that playout did not write."""
 
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from playout.errors import InputError
 from playout.store import sealed
-from playout.store.fingerprints import sha256
-from playout.store.layout import MANIFEST, Layout, is_published_path
+from playout.store.fingerprints import file_digest
+from playout.store.layout import MANIFEST, REPORT, Layout, is_published_path
 from playout.store.manifest import Manifest
+from playout.store.records import Report
 
 Written = dict[str, list[str]]
 """The paths that playout may have published, each with the digests that it may have there."""
 
 
-def publish(layout: Layout, files: dict[str, bytes]) -> list[str]:
-    """Make these the published files, in order. Returns notes on any that were set aside."""
-    written = _written(layout)
-    require_free(layout, files)
-    present = {path: _digest(layout.root / path) for path in [*written, *files]}
-    wanted = {path: sha256(data) for path, data in files.items()}
-    changed = [path for path in files if present[path] != wanted[path]]
-    left_over = [path for path in written if path not in files and present[path]]
+class Receipt(Struct):
+    """Left by a run that has published, for whoever started it."""
+
+    findings: list[str]
+    contradictions: list[str]
+    notes: list[str]  # on edited files that were set aside
+
+    def summary(self, layout: Layout) -> str:
+        report = f"Report: {(layout.root / REPORT).absolute()}"
+        return "\n".join([*self.findings, *self.contradictions, *self.notes, report])
+
+    @staticmethod
+    def file(layout: Layout) -> Path:
+        return layout.store / "receipt.bin"
+
+
+def publish(layout: Layout, stored: Path) -> None:
+    """Make the files of a stored report the published ones, in its order."""
+    report, written = sealed.read(stored, Report), _written(layout)
+    wanted = {path: digest for path, (_, digest) in report.files.items()}
+    require_free(layout, wanted)
+    present = {path: file_digest(layout.root / path) for path in [*written, *wanted]}
+    changed = [path for path in wanted if present[path] != wanted[path]]
+    left_over = [path for path in written if path not in wanted and present[path]]
     edited = [
         path for path in changed + left_over if present[path] not in ("", *written.get(path, []))
     ]
@@ -32,8 +52,11 @@ def publish(layout: Layout, files: dict[str, bytes]) -> list[str]:
     try:
         for path in changed:
             (layout.root / path).parent.mkdir(parents=True, exist_ok=True)
-            staged[path] = sealed.write_partial(staging, files[path])
-        during = written | {path: [*written.get(path, []), wanted[path]] for path in files}
+            with sealed.partial_file(staging) as file:
+                file.writelines(sealed.chunks(stored, report.files[path][0]))
+            staged[path] = Path(file.name)
+        sealed.write(layout.stored("sources", report.digests), report.sources)
+        during = written | {path: [*written.get(path, []), wanted[path]] for path in wanted}
         sealed.write(_ledger(layout), during)
         notes = [_set_aside(layout, path, present[path]) for path in edited]
         for path in left_over:
@@ -46,7 +69,7 @@ def publish(layout: Layout, files: dict[str, bytes]) -> list[str]:
         with suppress(OSError):
             staging.rmdir()
     sealed.write(_ledger(layout), {path: [digest] for path, digest in wanted.items()})
-    return notes
+    sealed.write(Receipt.file(layout), Receipt(report.findings, report.contradictions, notes))
 
 
 def require_free(layout: Layout, paths: Iterable[str]) -> None:
@@ -65,26 +88,23 @@ def require_free(layout: Layout, paths: Iterable[str]) -> None:
 
 
 def _written(layout: Layout) -> Written:
-    written: Written = sealed.read(_ledger(layout)) if sealed.is_intact(_ledger(layout)) else {}
+    written = sealed.read_if_intact(_ledger(layout), Written) or {}
     if not written:  # the store is gone, but a manifest also lists what was published
         with suppress(InputError):
             files = Manifest.read(layout.root / MANIFEST).files
-            files[MANIFEST] = _digest(layout.root / MANIFEST)
+            files[MANIFEST] = file_digest(layout.root / MANIFEST)
             written = {path: [digest] for path, digest in files.items()}
     return {path: digests for path, digests in written.items() if is_published_path(path)}
 
 
 def _ledger(layout: Layout) -> Path:
-    return layout.store / "published.json"
-
-
-def _digest(file: Path) -> str:
-    return sha256(file.read_bytes()) if file.is_file() else ""
+    return layout.store / "published.bin"
 
 
 def _set_aside(layout: Layout, path: str, digest: str) -> str:
     kept = Path("edited", digest[:16], path)
-    sealed.write_whole(layout.root / kept, (layout.root / path).read_bytes())
+    (layout.root / kept).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(layout.root / path, layout.root / kept)
     return f"{path} had been edited since it was published. That version is now {kept}."
 
 

@@ -2,8 +2,8 @@
 
 import textwrap
 
+from playout.engine.game import Game
 from playout.exhibits.words import spell
-from playout.games.game import Game
 from playout.study.config import parameters_of
 
 

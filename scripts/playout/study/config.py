@@ -3,63 +3,64 @@
 import math
 import os
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from annotated_types import Interval
 
+from playout.engine.game import Game, RefusalError, built_in_games, game_at
 from playout.errors import InputError, suggest
-from playout.games.game import Game, RefusalError, built_in_games
 from playout.sampling.streams import SEED_BYTES
 from playout.study.datafile import read_column
 from playout.study.document import Document, Keys
-from playout.study.model import COLUMNS, Experiment, Study
+from playout.study.model import COLUMNS, EXPERIMENT_KEYS, Experiment, Study, fit
 from playout.study.parameters import MOST_POINTS, BadValueError, Parameter, show
-from playout.study.shards import shards_of
 
 DEFAULT_TRIALS = 1_000_000
 MOST_TRIALS = 10**15
 MOST_EXPERIMENTS = 1_000
-MOST_SHARDS = 50_000
 LONGEST_NAME = 200  # bytes
 
 SEED = Parameter.whole("seed", Interval(ge=0, le=256**SEED_BYTES - 1))
 TRIALS = Parameter.whole("trials", Interval(ge=1, le=MOST_TRIALS))
 
 _STUDY_KEYS = ("seed", "trials", "shard_trials", "experiments")
-_EXPERIMENT_KEYS = ("game", "trials", "shard_trials")
 _FILE_KEYS = ("file", "column")
-_RESERVED = {*_STUDY_KEYS, *_EXPERIMENT_KEYS, *COLUMNS}
+_RESERVED = {*_STUDY_KEYS, *EXPERIMENT_KEYS, *COLUMNS}
 
 
-def resolve(document: Document, own_game: Callable[[str], Game] | None = None) -> Study:
-    """For a document that may name no files, `own_game` gives an experiment's game by its name."""
-    return _Resolver(document, own_game).study()
+def resolve(document: Document, games: Mapping[str, Game] | None = None) -> Study:
+    """`games` are those of any experiments whose games are already found, by name."""
+    return _Resolver(document, games or {}).study()
+
+
+def resolve_one(game: Game | str, seed: Any, entry: dict[str, Any]) -> Experiment:
+    """A lone experiment, which takes its game's name."""
+    name = game.name if isinstance(game, Game) else Path(game).stem.lstrip(".") or "game"
+    config = {
+        "seed": seed,
+        "experiments": {name: entry | {"game": getattr(game, "location", game)}},
+    }
+    document = Document.of(config, "the arguments", Path.cwd())
+    return resolve(document, {name: game} if isinstance(game, Game) else {}).experiments[0]
 
 
 @cache
 def parameters_of(game: Game) -> dict[str, Parameter]:
-    for name in sorted(game.parameters.keys() & _RESERVED):
+    if taken := game.parameters.keys() & _RESERVED:
         raise InputError(
-            f"{game.path}: rename the parameter `{name}`, as playout uses these names itself: "
+            f"{game.path}: rename the parameter `{min(taken)}`, as playout uses these names: "
             + ", ".join(sorted(_RESERVED))
         )
     return {name: Parameter(declared) for name, declared in game.parameters.items()}
 
 
-def game_at(path: Path) -> Game:
-    if not ((path / "play.py").is_file() or (path.suffix == ".py" and path.is_file())):
-        raise InputError(f"{path} is neither a Python file nor a folder with a play.py")
-    return Game(os.path.abspath(path))  # noqa: PTH100 (a link keeps its name, which keys the streams)
-
-
 class _Resolver:
-    def __init__(self, document: Document, own_game: Callable[[str], Game] | None) -> None:
-        self._document, self._own_game = document, own_game
+    def __init__(self, document: Document, given: Mapping[str, Game]) -> None:
+        self._document, self._given = document, given
         self._games: dict[str, Game] = {}
         self._data_places: dict[Keys, str] = {}
 
@@ -73,33 +74,24 @@ class _Resolver:
         shared = {"trials": DEFAULT_TRIALS, "shard_trials": None} | self._sizes((), top)
         entries = self._map(("experiments",), top["experiments"])
         self._check_names(entries)
-        experiments, shards = [], 0
-        for name, entry in entries.items():
-            experiments.append(self._experiment(name, entry, seed, shared))
-            shards += len(list(islice(shards_of(experiments[-1]), MOST_SHARDS + 1)))
-            if shards > MOST_SHARDS:
-                raise self._document.mistake(
-                    ("experiments", name),
-                    f"takes the study past the limit of {MOST_SHARDS:,} shards: "
-                    "lower trials or raise shard_trials",
-                )
-        return Study(seed, experiments)
+        return Study(seed, [self._experiment(*entry, seed, shared) for entry in entries.items()])
 
     def _experiment(self, name: str, entry: Any, seed: int, shared: dict[str, Any]) -> Experiment:
         keys = ("experiments", name)
         entry = self._map(keys, {} if entry is None else entry)
         game = self._game((*keys, "game") if "game" in entry else keys, entry.get("game", name))
         parameters = parameters_of(game)
-        self._map(keys, entry, [*parameters, *_EXPERIMENT_KEYS])
+        self._map(keys, entry, [*parameters, *EXPERIMENT_KEYS])
         values = {key: self._values((*keys, key), each, entry) for key, each in parameters.items()}
         if (points := math.prod(map(len, values.values()))) > MOST_POINTS:
             raise self._document.mistake(
                 keys, f"has {points:,} points; the limit is {MOST_POINTS:,}"
             )
-        experiment = Experiment(game, seed, values, name, **shared | self._sizes(keys, entry))
+        sizes = shared | self._sizes(keys, entry)
         try:
-            for player in experiment.players(experiment.fit()):
-                player.ask("check")
+            experiment = Experiment(name, game, seed, values, fit(game, values), **sizes)
+            for simulator in experiment.simulators():
+                simulator.ask("check")
         except RefusalError as error:
             places = [place for at, place in self._data_places.items() if at[:2] == keys]
             raise self._document.mistake(keys, ": ".join([*places, str(error)])) from error
@@ -109,10 +101,10 @@ class _Resolver:
         built_in = built_in_games()
         is_path = len(keys) == 3 and isinstance(name, str) and name not in built_in
         with self._at(keys):
-            if name in built_in:
+            if keys[1] in self._given:
+                game = self._given[keys[1]]
+            elif name in built_in:
                 game = Game(name)
-            elif is_path and self._own_game:
-                game = self._own_game(keys[1])
             elif is_path and ({".", "/"} & set(name) or self._path(keys, name).exists()):
                 game = game_at(self._path(keys, name))
             else:
@@ -136,7 +128,7 @@ class _Resolver:
             return parameter.values(given)
 
     def _from_file(self, keys: Keys, parameter: Parameter, given: dict[str, Any]) -> Any:
-        for key in sorted(given.keys() - _FILE_KEYS):
+        if key := min(given.keys() - _FILE_KEYS, default=None):
             raise BadValueError(f"a file has no `{key}`. {suggest(key, _FILE_KEYS)}")
         name, column = given.get("file"), given.get("column")
         if not isinstance(name, str):

@@ -5,12 +5,14 @@ and `16:00` into 960, leaves `1e6` as text, and keeps the last of two equal keys
 """
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import yaml
 
+from playout.bundle import bundled
 from playout.errors import InputError
 from playout.study.text import read_number, read_text
 
@@ -38,6 +40,11 @@ class Document:
         reader = _Reader(str(file), file.absolute().parent, has_lines=True)
         text = _PASTED_SPACES.sub(lambda run: " " * len(run[0]), read_text(file, MOST_BYTES))
         return cls(reader.parse(text, ()), reader.origins)
+
+    @classmethod
+    def of(cls, tree: Any, place: str, folder: Path | None) -> Self:
+        """A config that Python gives, in which a range, a tuple or an array is a list."""
+        return cls(_plain(tree), {(): Origin(place, folder)})
 
     def override(self, assignment: str, flag: str = "--set", merge: bool = False) -> None:
         """Apply `KEY=VALUE` from a command line, where paths start from the current folder."""
@@ -78,6 +85,26 @@ class Document:
             keys.append(max(known, key=len, default=dotted.partition(".")[0]))
             here, dotted = names.get(keys[-1]), dotted[len(keys[-1]) + 1 :]
         return tuple(keys)
+
+
+def read_config(files: Sequence[Path]) -> Document:
+    """The given files, merged in order; or else ./config.yaml, or else the default study."""
+    local = Path("config.yaml")
+    first, *others = files or [local if local.exists() else bundled("config.yaml")]
+    document = Document.read(first)
+    for file in others:
+        document.update(Document.read(file))
+    return document
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(each) for each in (value[:MOST_VALUES] if type(value) is range else value)]
+    return str(value) if isinstance(value, Path) else value
 
 
 def _mistake(place: str, keys: Keys, what: str) -> InputError:

@@ -1,84 +1,62 @@
 """A study once it is checked: plain values, which jobs can read without the config."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any, Self
+from typing import Any
 
-from playout.games.game import Game, Point
-from playout.games.playing import Player, Tallies
+from playout.engine.game import Game, Point
+from playout.engine.playing import Simulator
+from playout.exhibits import words
 from playout.sampling.streams import canonical
 
 FIT_DIGITS = 12
+EXPERIMENT_KEYS = ("game", "trials", "shard_trials")
 
 # What a table has after its parameters.
 COLUMNS = ("quantity", "at", "estimate", "std_error", "low", "high", "exact", "trials")
 
+Sweep = dict[str, list[Any]]
+"""The values of every parameter, ascending. The points are all their combinations."""
+
 
 @dataclass(frozen=True)
-class Sweep:
-    """A game, a seed and points: all that a trial's result depends on."""
-
+class Experiment:
+    name: str
     game: Game
     seed: int
-    values: dict[str, list[Any]]  # of every parameter, ascending; the points are all combinations
+    values: Sweep
+    fits: list[Point]  # at each point
+    trials: int
+    shard_trials: int | None
 
     @cached_property
     def points(self) -> list[Point]:
-        combinations = product(*self.values.values())
-        return [dict(zip(self.values, each, strict=True)) for each in combinations]
+        return points_of(self.values)
 
     @property
     def swept(self) -> list[str]:
         return [name for name, values in self.values.items() if len(values) > 1]
 
+    @cached_property
+    def focus(self) -> int:
+        """The number of the point nearest to the game's defaults."""
+        return focus_of(self.values, self.game.defaults)
+
     def at(self, point: Point) -> Point:
         """What tells a point from the others: its swept parameters."""
         return {name: point[name] for name in self.swept}
 
-    @cached_property
-    def focus(self) -> int:
-        """The number of the point nearest to the game's defaults."""
-        usual = self.game.defaults
-        nearest = {name: _nearest(values, usual.get(name)) for name, values in self.values.items()}
-        return self.points.index(nearest)
+    def name_point(self, number: int) -> str:
+        setting = words.setting(self.points[number], self.swept)
+        return f"{self.name}, {setting}" if setting else self.name
 
-    def fit(self) -> list[Point]:
-        """The fitted values at each point, rounded so that they are a record to play from."""
-        if self.game.hook("fit") is None:
-            return [{} for _ in self.points]
-        varying = [name for name in self.game.takes("fit", self.values) if name in self.swept]
-        keys = [canonical([point[name] for name in varying]) for point in self.points]
-        fits: dict[str, Point] = {}
-        for key, point in zip(keys, self.points, strict=True):
-            if key not in fits:
-                fitted = self.game.ask("fit", arguments=point)
-                with self.game.running("the result of fit"):
-                    fits[key] = {name: _rounded(value) for name, value in fitted.items()}
-        return [fits[key] for key in keys]
+    def simulator(self, number: int) -> Simulator:
+        return Simulator(self.game, self.seed, self.points[number], self.fits[number])
 
-    def players(self, fits: list[Point]) -> list[Player]:
-        pairs = zip(self.points, fits, strict=True)
-        return [Player(self.game, self.seed, point, fitted) for point, fitted in pairs]
-
-    def play(self, fits: list[Point], positions: range) -> list[Tallies]:
-        return [player.tally(positions) for player in self.players(fits)]
-
-    def to_json(self) -> dict[str, Any]:
-        record = {field.name: getattr(self, field.name) for field in fields(self)}
-        return record | {"game": self.game.location}
-
-    @classmethod
-    def from_json(cls, record: dict[str, Any]) -> Self:
-        record = record | {"game": Game(record["game"])}
-        return cls(**record)
-
-
-@dataclass(frozen=True)
-class Experiment(Sweep):
-    name: str
-    trials: int
-    shard_trials: int | None
+    def simulators(self) -> Iterator[Simulator]:
+        return map(self.simulator, range(len(self.points)))
 
     def as_config(self) -> dict[str, Any]:
         """The experiment with nothing left implicit, and no trace of where its files were."""
@@ -100,6 +78,40 @@ class Study:
     def as_config(self) -> dict[str, Any]:
         experiments = {each.name: each.as_config() for each in self.experiments}
         return {"seed": self.seed, "experiments": experiments}
+
+
+def points_of(values: Sweep) -> list[Point]:
+    return [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+
+
+def focus_of(values: Sweep, defaults: Point) -> int:
+    nearest = {name: _nearest(each, defaults.get(name)) for name, each in values.items()}
+    return points_of(values).index(nearest)
+
+
+def sweep_in(entry: dict[str, Any], swept: Collection[str]) -> Sweep:
+    """Read back `as_config`, with no need of the game."""
+    given = {name: each for name, each in entry.items() if name not in EXPERIMENT_KEYS}
+    return {
+        name: each if name in swept or depth(each) > 1 else [each] for name, each in given.items()
+    }
+
+
+def fit(game: Game, values: Sweep) -> list[Point]:
+    """The fitted values at each point, rounded so that they are a record to play from."""
+    if game.hook("fit") is None:
+        return [{} for _ in points_of(values)]
+    varying = [name for name in game.takes("fit", values) if len(values[name]) > 1]
+    fits: dict[str, Point] = {}
+
+    def at(point: Point) -> Point:
+        if (key := canonical([point[name] for name in varying])) not in fits:
+            fitted = game.ask("fit", arguments=point)
+            with game.running("the result of fit"):
+                fits[key] = {name: _rounded(value) for name, value in fitted.items()}
+        return fits[key]
+
+    return list(map(at, points_of(values)))
 
 
 def depth(value: Any) -> int:

@@ -1,7 +1,6 @@
 """A few trials of an experiment, played to find a game's mistakes before any job starts."""
 
 import io
-import random
 import time
 from contextlib import redirect_stdout
 from statistics import fmean
@@ -9,116 +8,142 @@ from typing import Any
 
 import numpy as np
 
+from playout.engine.answers import declared_error, quantities_and_answers
+from playout.engine.game import FunctionGame, Game
+from playout.engine.playing import ONLY_RNG, Played, Simulator, global_generators
+from playout.engine.soundness import require_sound, unrepeatable
 from playout.errors import InputError
-from playout.games.answers import declared_error, quantities_and_answers
-from playout.games.playing import Outcomes, Player
 from playout.sampling.blocks import SHORTEST
-from playout.sampling.streams import stream
+from playout.sampling.groups import MOST_VALUES
+from playout.sampling.streams import streams
+from playout.sampling.tally import Tallies
+from playout.stats.estimates import wanted
 from playout.study.model import Experiment
-from playout.study.shards import declared_cost
+from playout.study.sharding import declared_costs
 
 MOST_ROWS = 10_000_000
 
 _MOST_POINTS = 100
-_MORE_TRIALS = 512
-_QUICK = 0.002  # seconds for the shortest block: a slower game gets no more trials than that
-_NO_STATE = "Nor may it change anything that outlives the call, such as a global deck."
-_ONLY_RNG = "All its randomness must come from `rng`, or no result can be recomputed."
+_SECONDS, _MOST_TRIALS = 0.1, 1 << 19  # at each point that gets a longer try
 
 
-def rehearse(experiment: Experiment) -> float:
-    """Raise the first mistake found, or say how many seconds a trial of every point may take."""
-    players = experiment.players(experiment.fit())
-    ends = [players[number] for number in sorted({0, experiment.focus, len(players) - 1})]
+def rehearse(experiment: Experiment, is_strict: bool = True) -> list[float]:
+    """Raise the first mistake found, or say how many seconds a trial takes at each point.
+
+    An audit is not strict: what is published was held to the rules of its day.
+    """
+    costs, points = declared_costs(experiment), len(experiment.points)
+    if costs and (not is_strict or (experiment.game.is_built_in and points <= _MOST_POINTS)):
+        return costs
     with redirect_stdout(io.StringIO()):
-        for number in _each_value_once(experiment):
-            players[number].tally(range(SHORTEST))
-        measured = max(map(_check_randomness, ends)) * len(players)
-        rows = fmean(map(_check_answers, ends)) * len(players)
-    if rows > MOST_ROWS:
-        raise InputError(
-            f"the table of {experiment.name} would have about {rows:,.0f} rows, and the limit is "
-            f"{MOST_ROWS:,}: sweep fewer points"
-        )
-    declared = declared_cost(experiment)
-    return declared if experiment.game.hook("cost") else max(declared, measured)
+        if is_strict:
+            _check_import(experiment.game)
+            _check_first_call(experiment.simulator(0))
+        first, spread = range(min(SHORTEST, experiment.trials)), _spread(experiment, _MOST_POINTS)
+        slowest = max(spread, key=lambda number: _timed(experiment.simulator(number), first)[1])
+        rates, rows = [], [0]
+        for simulator in map(
+            experiment.simulator, sorted({0, experiment.focus, slowest, points - 1})
+        ):
+            played, rate = _try(simulator, experiment.trials)
+            rates.append(rate)
+            if is_strict:
+                rows.append(_check(simulator, played, experiment.trials))
+        _check_rows(experiment, max(rows))
+    return costs or [max(rates)] * points
 
 
-def _each_value_once(experiment: Experiment) -> list[int]:
+def _spread(experiment: Experiment, most: int) -> list[int]:
     """Points along the sweep's diagonal, which between them have every value, or a spread."""
     shape = [len(experiment.values[name]) for name in experiment.swept] or [1]
-    along = np.linspace(0, 1, min(max(shape), _MOST_POINTS))
+    along = np.linspace(0, 1, min(max(shape), most))
     indices = [np.rint(along * (length - 1)).astype(int) for length in shape]
     return [int(number) for number in np.ravel_multi_index(indices, shape)]
 
 
-def _check_randomness(player: Player) -> float:
-    """Returns the seconds that a trial took."""
-    seconds = _play_twice(player, SHORTEST)
-    if seconds > _QUICK:
-        return seconds / SHORTEST
-    _check_independence(player)
-    trials = min(_MORE_TRIALS, player.game.block_trials)
-    return _play_twice(player, trials) / trials
+def _check_import(game: Game) -> None:
+    if game.is_built_in or isinstance(game, FunctionGame):
+        return
+    states = [global_generators()]
+    while len(states) < 3 and states[-1] not in states[:-1]:  # seeding one ends alike each time
+        (again := Game(game.location)).hook("play")
+        states.append(global_generators())
+    if drawn := [module for module, state in states[-1].items() if state != states[-2][module]]:
+        raise InputError(f"{game.path} draws from `{drawn[0]}` as it is imported. {ONLY_RNG}")
+    if changed := again.first_changed(game.as_imported):
+        raise InputError(
+            f"{game.path}: the {changed} differs each time that the game is imported, so no result "
+            "could be recomputed. Make it inside `play`, and from `rng` if it is random."
+        )
 
 
-def _play_twice(player: Player, trials: int) -> float:
-    """Returns the seconds of the quicker play."""
-    shared = _shared_states()
-    rng, same = (stream(player.seed, player.key, 0) for _ in range(2))
-    unused = _state(rng)
-    (first, once), (second, again) = (_timed(player, each, trials) for each in (rng, same))
-
-    for module, state in _shared_states().items():
-        if state != shared[module]:
-            raise player.mistake(f"draws from the `{module}` module. {_ONLY_RNG}")
-    if not _equal(first, second):
-        raise player.mistake(f"gave different outcomes for the same `rng`. {_ONLY_RNG} {_NO_STATE}")
-    if _state(rng) == unused and any((values != values[0]).any() for values in first.values()):
-        raise player.mistake(f"gave varying outcomes without using `rng`. {_ONLY_RNG}")
-    return min(once, again)
+def _check_first_call(simulator: Simulator) -> None:
+    before = global_generators()
+    if _after_a_block(simulator) != _after_a_block(simulator) and before == global_generators():
+        raise unrepeatable(simulator, "drew otherwise from the same `rng` when it was called again")
 
 
-def _timed(player: Player, rng: np.random.Generator, trials: int) -> tuple[Outcomes, float]:
+def _timed(simulator: Simulator, positions: range) -> tuple[Played, float]:
     started = time.perf_counter()
-    outcomes = {name: values.copy() for name, values in player.play(rng, trials).items()}
-    return outcomes, time.perf_counter() - started
+    played = simulator.play(positions)
+    return played, (time.perf_counter() - started) / len(positions)
 
 
-def _check_independence(player: Player) -> None:
-    """Find trials that share a draw, by how much of the variance lies between blocks.
-
-    Independent trials put 1/64 of it there. They could reach a quarter only if 16 rare trials all
-    fell in one block.
-    """
-    blocks = [player.play(stream(player.seed, player.key, number), 64) for number in range(24)]
-    for name in blocks[0]:
-        grid = np.array([block.get(name, blocks[0][name]) for block in blocks], np.float64)
-        grid -= grid[0, 0]
-        grid /= abs(grid).max() or 1
-        if grid.mean(axis=1).var() > grid.var() / 4:
-            raise player.mistake(
-                f"gives trials that are not independent in `{name}`. Does one draw serve them "
-                "all, as rng.random() does where rng.random(trials) was meant?"
-            )
-
-
-def _check_answers(player: Player) -> int:
-    """Returns about how many rows the point will have."""
-    declared_error(player)
-    own, answers = quantities_and_answers(player, player.tally(range(SHORTEST)))
-    return len(own.keys() | answers.keys())
+def _try(simulator: Simulator, trials: int) -> tuple[Played, float]:
+    """Play for a moment, and also return the seconds that a trial takes."""
+    parts, rates, start, deadline = [], [], 0, time.perf_counter() + _SECONDS
+    while start <= SHORTEST or (start < _MOST_TRIALS and time.perf_counter() < deadline):
+        stop = max(1 << start.bit_length(), SHORTEST)
+        stop = trials if start < trials < stop else stop
+        try:
+            played, rate = _timed(simulator, range(start, stop))
+        except InputError:
+            if start < trials:
+                raise
+            break  # the study will not get so far
+        parts.append(played)
+        rates.append(rate)
+        start = stop
+    return simulator.join(parts), min(rates[-3:])
 
 
-def _shared_states() -> dict[str, Any]:
-    _, words, *position = np.random.get_state()  # noqa: NPY002
-    return {"random": random.getstate(), "np.random": (np.asarray(words).tobytes(), position)}
+def _check(simulator: Simulator, played: Played, trials: int) -> int:
+    """Returns the most rows that the point could have."""
+    require_sound(simulator, played, _SECONDS)
+    is_unused = _after_a_block(simulator) == _after_a_block(simulator, plays=False)
+    if is_unused and any(tally.varied for tally in played.tallies.values()):
+        raise simulator.mistake(f"gave varying outcomes without using `rng`. {ONLY_RNG}")
+    declared_error(simulator)
+    whole = sum(tally.kind == "whole" for tally in played.tallies.values())
+    return _rows(simulator, played.tallies) + whole * min(trials, MOST_VALUES)
 
 
-def _state(rng: np.random.Generator) -> tuple[Any, str]:
-    return rng.bit_generator.state, repr(rng.bit_generator.seed_seq)  # the latter counts spawns
+def _after_a_block(simulator: Simulator, plays: bool = True) -> tuple[Any, int]:
+    """How the first block leaves its `rng`."""
+    rng = next(streams(simulator.seed, simulator.key, range(1)))
+    if plays:
+        simulator.ask("play", rng, SHORTEST)
+    return rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
 
 
-def _equal(first: Outcomes, second: Outcomes) -> bool:
-    same_names = first.keys() == second.keys()
-    return same_names and all(np.array_equal(first[name], second[name]) for name in first)
+def _rows(simulator: Simulator, tallies: Tallies) -> int:
+    return len(wanted(tallies, *quantities_and_answers(simulator, tallies)))
+
+
+def _check_rows(experiment: Experiment, most_at_a_point: int) -> None:
+    """A whole number has a row for each value, so a few points play until they show no more."""
+    if most_at_a_point * len(experiment.points) <= MOST_ROWS:
+        return
+    rows = []
+    for simulator in map(experiment.simulator, _spread(experiment, 5)):
+        counts = [0]
+        for trials in sorted({min(4**power, experiment.trials) for power in range(5, 11)}):
+            counts.append(_rows(simulator, simulator.play(range(trials)).tallies))
+            if counts[-1] < 1.05 * counts[-2]:
+                break
+        rows.append(counts[-1])
+    if (total := fmean(rows) * len(experiment.points)) > MOST_ROWS:
+        raise InputError(
+            f"the table of {experiment.name} would have about {total:,.0f} rows, and the limit is "
+            f"{MOST_ROWS:,}: sweep fewer points, or return as reals the outcomes with many values"
+        )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playout.sampling.portable import Reals
-from playout.stats.distributions import by_value, summarise
+from playout.stats.exact_answers import by_value, summarise
 from playout.stats.intervals import at_least, at_most
 from playout.stats.quantities import Answers
 

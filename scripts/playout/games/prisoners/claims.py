@@ -14,6 +14,7 @@ CREDIT = (
 
 _TRIALS = 100_000
 _RANKED = {0.35: "0.286", 0.37: "0.286", 0.36: "0.285", 0.30: "0.284", 0.34: "0.284"}
+_PLACES = ("first", "second", "third", "fourth", "fifth")
 _BEST = {2: ("2/3", 2 / 3), 3: ("(6 − 2√2)/7", (6 - 2 * math.sqrt(2)) / 7)}
 
 
@@ -37,11 +38,14 @@ def _four_prisoners(post: Results) -> Iterator[Claim]:
     if 1 in post["flips"]:
         yield Claim.formula("Going free at p = 1", "1/16", 1 / 16, exact[1])
     true_order = sorted(_RANKED, key=exact.__getitem__, reverse=True)
-    for place, (flip, published) in enumerate(_RANKED.items(), start=1):
+    for place, (flip, published) in enumerate(_RANKED.items()):
         if flip in post["flips"]:
-            true_place = true_order.index(flip) + 1
-            noise = f"Its rank is noise: {place} of these in the post, and {true_place} in truth."
-            text, note = f"Going free at p = {flip:.2f}", noise * (place != true_place)
+            true_place = true_order.index(flip)
+            note = ""
+            if place != true_place:
+                ranked, really = _PLACES[place], _PLACES[true_place]
+                note = f"The post ranks it {ranked} of these; it is really {really}."
+            text = f"Going free at p = {flip:.2f}"
             yield Claim.share(text, published, exact[flip], _TRIALS, note)
     yield Claim.stated("Best p", "0.3420391", post.get("optimal_flip").exact)
     yield Claim.stated("Going free at the best p", "0.2848424", post.get("p_free_at_best").exact)

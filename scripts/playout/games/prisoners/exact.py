@@ -8,7 +8,7 @@ from scipy.special import xlog1py
 
 from playout.games.prisoners.strategies import optimal_flip, strategies
 from playout.sampling.portable import Reals
-from playout.stats.distributions import summarise
+from playout.stats.exact_answers import summarise
 from playout.stats.quantities import Answers
 
 

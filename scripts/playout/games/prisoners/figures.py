@@ -66,11 +66,12 @@ def _many_prisoners(heads: float) -> str:
     coins, chance = poisson_limit(heads)
     best = optimal_flip(_BILLION, heads)
     fair = " For a fair coin that is λ = 2 ln 2, and the chance is 1/2 − 1/4 = 1/4."
+    aside = fair if heads == 0.5 else ""
     return (
         "With many prisoners, the number of coins flipped is Poisson with mean λ = Np. No tails "
         "shows with chance exp(−λ(1 − `heads`)), but exp(−λ) of that is the chance that "
         f"nobody flips. The difference peaks at {words.percent(chance, 4)}, where λ = "
-        f"{words.number(coins, 7)}.{fair * (heads == 0.5)} A billion prisoners should each flip "
+        f"{words.number(coins, 7)}.{aside} A billion prisoners should each flip "
         f"with chance {words.number(best, 7)}, and would go free "
         f"{words.percent(float(chance_free(_BILLION, heads, best)), 10)} of the time."
     )
@@ -151,7 +152,8 @@ def _coins_flipped(results: Results) -> Figure:
     ticks.whole(axes)
     if 0 < heads < 1:
         limit, _ = poisson_limit(heads)
-        charts.guide(axes, f"Limit: {'2 ln 2 = ' * (heads == 0.5)}{words.number(limit)}", y=limit)
+        formula = "2 ln 2 = " if heads == 0.5 else ""
+        charts.guide(axes, f"Limit: {formula}{words.number(limit)}", y=limit)
     return Figure(
         "coins_flipped",
         axes,

@@ -4,7 +4,7 @@ import numpy as np
 
 from playout.games.spider.play import LONG_GAMES
 from playout.sampling.portable import Reals
-from playout.stats.distributions import quantile, summarise
+from playout.stats.exact_answers import quantile, summarise
 from playout.stats.quantities import Answers
 
 _NEGLIGIBLE = 1e-17

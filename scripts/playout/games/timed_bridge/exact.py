@@ -8,7 +8,7 @@ from playout.games.bridge.exact import answers_from, chances_left
 from playout.games.timed_bridge.clock import Clock
 from playout.games.timed_bridge.convolution import chance_of_reaching
 from playout.sampling.portable import Reals
-from playout.stats.distributions import summarise
+from playout.stats.exact_answers import summarise
 from playout.stats.lognormal import LogNormal
 from playout.stats.quantities import Answers
 

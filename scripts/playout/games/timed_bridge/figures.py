@@ -85,7 +85,7 @@ def summarise_times(times: list[float]) -> dict[str, float]:
 def _step_times(results: Results) -> Figure:
     times, cap, model = results["step_times"], results["step_cap"], fitted_model(results)
     shows_cap = cap <= 3 * max(times)
-    end = 1.08 * max(*times, cap * shows_cap)
+    end = 1.08 * max(*times, cap if shows_cap else 0)
     start = min(times) / 1.08 if min(times) > 0.5 * end else 0
     axes = charts.canvas("Time for one step (seconds)", "Density (per second)")
     bins = np.linspace(start, end, min(max(round(3 * len(times) ** 0.5), 10), 60) + 1)

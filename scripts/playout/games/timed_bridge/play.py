@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from playout.games.bridge import play as bridge
 from playout.games.bridge.play import Chance, Players, Steps
 from playout.games.timed_bridge.clock import Clock
+from playout.sampling.capped_times import CappedTimes
 from playout.sampling.draws import Whole
-from playout.sampling.lognormal import CappedTimes
 from playout.sampling.tally import Tally
 from playout.stats.lognormal import LogNormal
 from playout.stats.quantities import Quantities

@@ -5,51 +5,52 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
 
+from playout.engine.playing import Simulator
 from playout.errors import suggest
-from playout.games.playing import Player, Tallies
+from playout.sampling.tally import Tallies, trials_in
 from playout.stats.estimates import wanted
 from playout.stats.quantities import Answers, Choice, Key, Quantile, Quantities
 
 
-def quantities_and_answers(player: Player, tallies: Tallies) -> tuple[Quantities, Answers]:
-    own = _keyed(player, "quantities", tallies)
-    trials = next(iter(tallies.values())).trials
+def quantities_and_answers(simulator: Simulator, tallies: Tallies) -> tuple[Quantities, Answers]:
+    own = _keyed(simulator, "quantities", tallies)
+    trials = trials_in(tallies)
     for key, how in own.items():
         if isinstance(how, Integral) and 0 <= int(how) <= trials:
             own[key] = int(how)
-        elif not (
-            isinstance(how, Choice | None) or (isinstance(how, Quantile) and how[0] in tallies)
-        ):
+        elif isinstance(how, Choice) and _is_number(how.value):
+            own[key] = Choice(_plain(how.value))
+        elif not (how is None or (isinstance(how, Quantile) and how.outcome in tallies)):
             what = f"gave {how!r:.60} for {key!r}, which is no count of trials, Quantile or Choice"
-            raise player.mistake(what, "quantities")
+            raise simulator.mistake(what, "quantities")
 
-    answers = _keyed(player, "exact")
+    answers = _keyed(simulator, "exact")
     known = wanted(tallies, own, answers)
     pooled = {f"p_{name}" for name, tally in tallies.items() if tally.bits}
     for key, value in answers.items():
         if not (_is_number(value) and math.isfinite(value)):
-            raise player.mistake(f"gave {value!r:.60} for {key!r}, not a finite number", "exact")
+            raise simulator.mistake(f"gave {value!r:.60} for {key!r}, not a finite number", "exact")
         if key not in known and not (isinstance(key, tuple) and key[0] in pooled):
             names = dict.fromkeys(map(_spelling, known))
             what = f"gave {key!r}, which is no quantity. {suggest(_spelling(key), names)}"
-            raise player.mistake(what, "exact")
+            raise simulator.mistake(what, "exact")
         if isinstance(known.get(key), int) and not -1e-9 <= value <= 1 + 1e-9:
-            raise player.mistake(f"gave {value} for {key!r}, which is a chance", "exact")
+            raise simulator.mistake(f"gave {value} for {key!r}, which is a chance", "exact")
         answers[key] = _plain(value)
     return own, answers
 
 
-def declared_error(player: Player) -> float:
-    error = player.ask("exact_error", otherwise=0)
+def declared_error(simulator: Simulator) -> float:
+    error = simulator.ask("exact_error", otherwise=0)
     if not (_is_number(error) and 0 <= error <= 1):
-        raise player.mistake(f"must give a number from 0 to 1, not {error!r:.60}", "exact_error")
+        raise simulator.mistake(f"must give a number from 0 to 1, not {error!r:.60}", "exact_error")
     return float(error)
 
 
-def _keyed(player: Player, hook: str, *given: Any) -> dict[Key, Any]:
-    returned = player.ask(hook, *given)
+def _keyed(simulator: Simulator, hook: str, *given: Any) -> dict[Key, Any]:
+    returned = simulator.ask(hook, *given)
     if not isinstance(returned, Mapping | None):
-        raise player.mistake(f"must return a dict, not {returned!r:.60}", hook)
+        raise simulator.mistake(f"must return a dict, not {returned!r:.60}", hook)
     keyed: dict[Key, Any] = {}
     for key, value in (returned or {}).items():
         match key:
@@ -58,7 +59,7 @@ def _keyed(player: Player, hook: str, *given: Any) -> dict[Key, Any]:
             case (str(quantity), at) if _is_number(at):
                 keyed[quantity, _plain(at)] = value
             case _:
-                raise player.mistake(f"gave the key {key!r:.60}, not a name or (name, at)", hook)
+                raise simulator.mistake(f"gave the key {key!r:.60}, not a name or (name, at)", hook)
     return keyed
 
 

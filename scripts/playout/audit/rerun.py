@@ -1,0 +1,53 @@
+"""The plan by which an audit makes a study again, in an empty folder."""
+
+import io
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+
+from playout.audit.record import DifferenceError, recorded_study
+from playout.engine.game import Game
+from playout.launch.planning import Planner
+from playout.store.fingerprints import fingerprint
+from playout.store.layout import Layout
+from playout.store.manifest import Manifest
+from playout.store.records import Plan
+from playout.store.shards import Shard
+from playout.study.model import Experiment
+from playout.study.rehearsal import rehearse
+
+
+def plan_again(
+    manifest: Manifest,
+    games: Mapping[str, Game],
+    stored: Mapping[str, list[Shard]],
+    scratch: Layout,
+    cores: int,
+) -> tuple[Plan, bool]:
+    """An experiment that has `stored` shards gets a twin of each, in the same order.
+
+    Also says whether any game has gained an outcome since.
+    """
+    with redirect_stdout(io.StringIO()):
+        study = recorded_study(manifest, games)
+        planner, parts, has_gained = Planner(study, scratch, cores, is_audit=True), [], False
+        for each in study.experiments:
+            shards = (
+                _twins(each, stored[each.name]) if each.name in stored else planner.shards(each)
+            )
+            parts.append(planner.part(each, shards))
+            if each.game.is_built_in:  # any other is the very code that was recorded
+                outcomes = each.simulator(0).play(range(1)).tallies
+                has_gained |= manifest.experiments[each.name].covered(outcomes) != outcomes
+    return planner.plan_of(parts), has_gained
+
+
+def _twins(experiment: Experiment, shards: list[Shard]) -> list[Shard]:
+    reached = dict.fromkeys(range(len(experiment.points)), 0)
+    for shard in sorted(shards, key=lambda shard: shard.start):
+        for number in shard.points:
+            follows = reached.get(number) == shard.start < shard.stop
+            reached[number] = shard.stop if follows else -1
+    if set(reached.values()) != {experiment.trials}:
+        raise DifferenceError(f"{experiment.name}: its stored shards do not make its trials")
+    costs, lineage = rehearse(experiment, is_strict=False), fingerprint(experiment.name)
+    return [Shard.new(lineage, each.positions, each.points, costs) for each in shards]

@@ -1,0 +1,1 @@
+"""Loading a game, knowing when it changed, and playing a point."""

@@ -1,0 +1,278 @@
+"""A game: one Python file or a folder, and the hooks that it offers. See docs/add-a-game.md."""
+
+import inspect
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
+from functools import cache, cached_property, partial
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from playout.bundle import PACKAGE
+from playout.engine.importing import Importer, is_installed
+from playout.engine.inputs import Inputs, Watch, without
+from playout.engine.values import UsedValues
+from playout.errors import InputError
+from playout.sampling.blocks import SHORTEST
+
+DEFAULT_BLOCK_TRIALS = 1 << 12
+LONGEST_BLOCK = 1 << 20
+
+# Where a folder keeps each hook. Any of them may also be in play.py.
+_PARTS = {
+    "play": ("fit", "quantities", "describe", "MAIN_QUANTITY"),
+    "plan": ("check", "cost"),
+    "exact": ("exact", "exact_error"),
+    "figures": ("finding", "figures", "details"),
+    "claims": ("claims", "CREDIT"),
+}
+_PART_OF = {hook: part for part, hooks in _PARTS.items() for hook in hooks}
+_BUILT_IN = PACKAGE / "games"
+_PLAYING_MODULES = ("playout.games.", "playout.sampling.")
+
+Point = dict[str, Any]
+
+
+class RefusalError(InputError):
+    """A game's `check` or `fit` will not take these parameters."""
+
+
+def built_in_games() -> list[str]:
+    return sorted(file.parent.name for file in _BUILT_IN.glob("*/play.py"))
+
+
+def game_at(path: Path) -> "Game":
+    if not ((path / "play.py").is_file() or (path.suffix == ".py" and path.is_file())):
+        raise InputError(f"{path} is neither a Python file nor a folder with a play.py")
+    return Game(os.path.abspath(path))  # noqa: PTH100 (a link keeps its name, which keys the streams)
+
+
+class Game:
+    def __init__(self, location: str) -> None:
+        """`location` is a built-in game's name, or the absolute path of a file or folder."""
+        self.location = location
+        self.path = _BUILT_IN / location
+        self.is_built_in = self.path.parent == _BUILT_IN
+        self.is_folder = self.path.is_dir()
+        self.folder = self.path if self.is_folder else self.path.parent
+        self.name = self.path.name if self.is_folder else self.path.stem
+        self.watch = Watch(self.folder, self._file("play"), frozenset(_PART_OF))
+        self._modules: dict[Path, ModuleType] = {}
+        self._hooks: dict[str, Any] = {}
+        self.as_imported: Inputs = {}  # the code that plays, and the values that it uses
+        self._is_running = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Game, (self.location,)
+
+    def hook(self, name: str) -> Any:
+        """A function or constant of the game, or None. Only the file that holds it is imported."""
+        if name not in self._hooks:
+            rules = self._module(self._file("play"))
+            home = self._module(self._file(_PART_OF.get(name, "play")))
+            found = getattr(home, name, None)
+            self._hooks[name] = getattr(rules, name, None) if found is None else found
+        return self._hooks[name]
+
+    def ask(self, name: str, *given: Any, arguments: Point, otherwise: Any = None) -> Any:
+        """Call a hook, if the game has it, with those of `arguments` that it names."""
+        if self.hook(name) is None:
+            return otherwise
+        with self.running(name):
+            result = self.bound(name, arguments, after=len(given))(*given)
+            return list(result) if inspect.isgenerator(result) else result
+
+    def bound(self, name: str, arguments: Point, after: int) -> Callable[..., Any]:
+        """A hook that lacks only its first few arguments. Each call gets lists of its own."""
+        wanted = self.takes(name, arguments, after)
+        function = partial(self.hook(name), **{each: arguments[each] for each in wanted})
+        if not (lists := [each for each in wanted if isinstance(arguments[each], list)]):
+            return function
+        return lambda *given: function(
+            *given, **{each: self._fresh(each, arguments[each]) for each in lists}
+        )
+
+    def takes(self, hook: str, offered: Iterable[str], after: int = 0) -> list[str]:
+        """Those of the offered names that a hook accepts, after its first few arguments."""
+        names = _keywords(self.hook(hook), after)
+        return [name for name in offered if name in names or "**" in names]
+
+    @cached_property
+    def parameters(self) -> dict[str, inspect.Parameter]:
+        """The keyword-only parameters of `play` and `fit`."""
+        if not callable(self.hook("play")):
+            raise InputError(f"{self._file('play')} needs a function play(rng, trials, *, ...)")
+        functions = list(filter(None, map(self.hook, ("play", "fit"))))
+        with self.running("play"):
+            signatures = [inspect.signature(each, eval_str=True) for each in functions]
+        for each in list(signatures[0].parameters.values())[2:]:
+            if each.kind is each.POSITIONAL_OR_KEYWORD and not self.hook("fit"):
+                raise InputError(
+                    f"{self._file('play')}: put a * before `{each.name}`, as in "
+                    f"play(rng, trials, *, {each.name}): the config sets what follows it"
+                )
+        every = (each for signature in signatures for each in signature.parameters.values())
+        return {each.name: each for each in every if each.kind is each.KEYWORD_ONLY}
+
+    @cached_property
+    def defaults(self) -> Point:
+        given = self.parameters.values()
+        return {each.name: each.default for each in given if each.default is not each.empty}
+
+    @cached_property
+    def block_trials(self) -> int:
+        length = self.hook("BLOCK_TRIALS") or DEFAULT_BLOCK_TRIALS
+        if not (type(length) is int and SHORTEST <= length <= LONGEST_BLOCK) or length & length - 1:
+            raise InputError(
+                f"{self._file('play')}: BLOCK_TRIALS must be a power of two "
+                f"from {SHORTEST} to {LONGEST_BLOCK:,}, not {length!r}"
+            )
+        return length
+
+    @property
+    def rules(self) -> str:
+        described = inspect.getdoc(self.hook("play"))
+        return described or inspect.getdoc(self._module(self._file("play"))) or ""
+
+    @property
+    def files(self) -> list[str]:
+        """The names of those that hold its hooks."""
+        return sorted({self._file(part).name for part in _PARTS})
+
+    def inputs(self, texts: Iterable[str] = ()) -> Inputs:
+        """All that the game has read in this process, and any file that `texts` name."""
+        self.hook("play")
+        for name, module in list(sys.modules.items()):
+            if name.startswith(_PLAYING_MODULES) and module.__file__:
+                self.watch.note(f"playout {os.path.relpath(module.__file__, PACKAGE)}")
+        if not self.is_built_in:
+            self.watch.note("library python")
+            self.watch.note("library numpy")
+            self.watch.note_named(texts)
+        return dict(self.watch.seen)
+
+    def inputs_of_play(self, texts: Iterable[str] = ()) -> Inputs:
+        """What its trials depend on, which the wording of its code is not."""
+        return without(self.inputs({*texts, *self.watch.texts_of_play}), "source")
+
+    def inputs_of_hooks(self) -> Inputs:
+        return self.inputs(self.watch.texts - self.watch.texts_of_play)
+
+    def first_changed(self, inputs: Inputs) -> str | None:
+        self.hook("play")  # which finds the values that it uses
+        return self.watch.first_changed(inputs)
+
+    def used_values(self) -> UsedValues:
+        """The module-level values that `play` uses, as they are now."""
+        play = getattr(self._modules[self._file("play")], "play", None)
+        return UsedValues("play", play, self._importer.names, self.folder)
+
+    @contextmanager
+    def running(self, hook: str) -> Iterator[None]:
+        """Run the game's code, and put any failure in its author's terms."""
+        was_running, self._is_running = self._is_running, True
+        try:
+            with nullcontext() if was_running or self.is_built_in else self._at_home():
+                yield
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            if hook in ("check", "fit") and type(error) is ValueError:
+                raise RefusalError(str(error)) from error
+            raise InputError(self._describe(error, hook)) from error
+        finally:
+            self._is_running = was_running
+
+    @contextmanager
+    def _at_home(self) -> Iterator[None]:
+        """In its own folder, a relative path means the same in a rehearsal, a job and an audit."""
+        with chdir(self.folder), self._importer.open(), self.watch.active():
+            yield
+
+    @cached_property
+    def _importer(self) -> Importer:
+        watch = self.watch
+        return Importer(self.folder, watch.read_source, lambda name: watch.note(f"library {name}"))
+
+    def _describe(self, error: BaseException, hook: str) -> str:
+        if isinstance(error, SyntaxError):
+            return f"{error.filename} line {error.lineno}: {type(error).__name__}: {error.msg}"
+        what = f"{type(error).__name__}: {error}"
+        for frame in reversed(traceback.extract_tb(error.__traceback__)):
+            is_own = not (frame.filename.startswith("<frozen") or is_installed(frame.filename))
+            if (is_own and frame.line) or Path(frame.filename).parent == self.folder:
+                return f"{frame.filename} line {frame.lineno}: {what}\n    {frame.line}"
+        return f"{self.path}: could not use `{hook}`: {what}"
+
+    def _file(self, part: str) -> Path:
+        if not self.is_folder:
+            return self.path
+        file = self.path / f"{part}.py"
+        return file if file.is_file() else self.path / "play.py"
+
+    def _module(self, file: Path) -> ModuleType:
+        if file not in self._modules:
+            with self.running(file.name):
+                if self.is_built_in:
+                    self._modules[file] = import_module(f"playout.games.{self.name}.{file.stem}")
+                    return self._modules[file]
+                self._modules[file] = self._importer.load(file)
+                if file == self._file("play"):  # before any call can change them
+                    self._note_values()
+        return self._modules[file]
+
+    def _note_values(self) -> None:
+        values = self.used_values()
+        self.watch.texts_of_play |= values.texts
+        self.watch.seen |= {f"value {name}": each for name, each in values.digests.items()}
+        self.as_imported = without(self.watch.seen, "source", "file", "variable", "library")
+
+    def _fresh(self, name: str, value: Any) -> Any:
+        """A list as the game declares it, and a copy, so no block sees what another changed."""
+        if not isinstance(value, list):
+            return value
+        declared = self.parameters.get(name)
+        items = [self._fresh("", item) for item in value] if _is_nested(value) else list(value)
+        return tuple(items) if declared and _wants_tuple(declared) else items
+
+
+class FunctionGame(Game):
+    """A `play` function of the caller's. One that a module calls `play` has its name and hooks."""
+
+    def __init__(self, play: Callable[..., Any]) -> None:
+        module = inspect.getmodule(play)
+        if not (module and module.__name__ != "__main__" and vars(module).get("play") is play):
+            module = ModuleType(getattr(play, "__name__", "game"))
+            vars(module)["play"] = play
+        *package, name = module.__name__.split(".")
+        super().__init__(
+            str(Path.cwd() / f"{package[-1] if package and name == 'play' else name}.py")
+        )
+        self._modules[self.path] = module
+
+    def used_values(self) -> UsedValues:
+        return UsedValues("play", self.hook("play"), {self.hook("play").__module__}, self.folder)
+
+    def _at_home(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()
+
+
+@cache
+def _keywords(function: Callable[..., Any], positional: int) -> tuple[str, ...]:
+    later = list(inspect.signature(function).parameters.values())[positional:]
+    return tuple("**" if each.kind is each.VAR_KEYWORD else each.name for each in later)
+
+
+def _is_nested(items: list[Any]) -> bool:
+    return list in set(map(type, items))
+
+
+def _wants_tuple(parameter: inspect.Parameter) -> bool:
+    kind = parameter.annotation
+    while hasattr(kind, "__origin__"):
+        kind = kind.__origin__
+    return kind is tuple or (kind is not list and isinstance(parameter.default, tuple))

@@ -3,10 +3,11 @@
 import re
 import shlex
 import shutil
+import sys
 
 import pytest
 
-from helpers import ROOT, playout
+from helpers import PLAYOUT, ROOT, playout
 from playout.engine.game import Game, built_in_games
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -24,8 +25,8 @@ def test_a_pages_commands_succeed(page, tmp_path):
             (tmp_path / title).write_text(text)
         for line in text.splitlines() if language == "sh" else ():
             command, *arguments = shlex.split(line)
-            assert command == "playout"
-            assert playout(*arguments, cwd=tmp_path)
+            programs = {"playout": PLAYOUT, "python": [sys.executable]}
+            assert playout(*arguments, cwd=tmp_path, command=programs[command])
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
 
 
 @pytest.mark.parametrize("name", built_in_games())

@@ -8,7 +8,7 @@ from playout.sampling.groups import MOST_VALUES, Counts, Values
 _SLOTS = 4 * MOST_VALUES
 
 
-@njit
+@njit()
 def count(whole: Values, least: int, counts: Counts) -> int:
     """Count from `least` on, until a number has no place. Returns how many were counted."""
     for done in range(whole.size):
@@ -19,7 +19,7 @@ def count(whole: Values, least: int, counts: Counts) -> int:
     return whole.size
 
 
-@njit
+@njit()
 def pool(words: Values, dropped: int) -> tuple[Values, int]:
     """A hash table of the count, the least and the greatest of words alike but for `dropped` bits.
 
@@ -43,7 +43,7 @@ def pool(words: Values, dropped: int) -> tuple[Values, int]:
     return table, words.size
 
 
-@njit
+@njit()
 def limb_sums(words: Values) -> Values:
     """For each sign and exponent of floats, sums of their digits and of those digits' squares.
 

@@ -1,6 +1,7 @@
 """What the tests share: studies from text, played in this process or through the command."""
 
 import csv
+import hashlib
 import json
 import os
 import shutil
@@ -15,7 +16,8 @@ from pathlib import Path
 import yaml
 
 from playout.launch.planning import plan_config
-from playout.present.article import Article, Chapter, contradictions
+from playout.present.article import Article, Chapter
+from playout.present.cautions import contradictions
 from playout.present.section import compose, results_of
 from playout.present.totals import Totals
 from playout.sampling.digests import experiment_digest, point_digest
@@ -87,14 +89,17 @@ def plan_of(folder, *changes, cores=2):
     return plan_config(document, Layout(folder / "results"), cores)
 
 
-def tallies_of(experiment):
-    """Of each point, played in the experiment's shards."""
+def played_in_shards(experiment):
     points = list(range(len(experiment.points)))
     work = list(cut(experiment, {range(experiment.trials): points}, [1e-9] * len(points), 1))
     return [
-        each.join(each.play(positions) for positions, at in work if number in at).tallies
+        each.join(each.play(positions) for positions, at in work if number in at)
         for number, each in enumerate(experiment.simulators())
     ]
+
+
+def tallies_of(experiment):
+    return [each.tallies for each in played_in_shards(experiment)]
 
 
 def digest_of(experiment):
@@ -103,8 +108,9 @@ def digest_of(experiment):
 
 def estimates_of(experiment):
     """Its totals, and each point's tallies and rows."""
-    totals, tallies = Totals(experiment.focus), tallies_of(experiment)
-    return totals, tallies, list(map(totals.add, experiment.simulators(), tallies))
+    totals, played = Totals(experiment.focus), played_in_shards(experiment)
+    rows = list(map(totals.add, experiment.simulators(), played))
+    return totals, [each.tallies for each in played], rows
 
 
 def rows_of(experiment):
@@ -120,6 +126,20 @@ def article_of(study):
         results = results_of(experiment, rows.__getitem__, tallies.__getitem__)
         chapters.append(Chapter(experiment, totals, compose(experiment.game, results)))
     return Article(study, chapters, {})
+
+
+def edit_manifest(results, change):
+    record = manifest(results)
+    change(record)
+    (results / "manifest.json").write_text(json.dumps(record))
+
+
+def forge_file(results, path, old, new):
+    """Change a published file, and its hash in the manifest to match."""
+    data = (results / path).read_bytes()
+    assert old in data
+    (results / path).write_bytes(data := data.replace(old, new, 1))
+    edit_manifest(results, lambda m: m["files"].update({path: hashlib.sha256(data).hexdigest()}))
 
 
 def playout(*arguments, cwd, status=0, command=PLAYOUT, **environment):

@@ -101,6 +101,21 @@ def test_a_function_is_a_game_and_its_results_are_never_stale():
     assert playout.simulate(lottery, trials=1000).tallies["won"].highs[-1] == 100
 
 
+def test_a_functions_helpers_and_files_are_watched_too(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(write(tmp_path, pay_py="PRIZE = 1", n_txt="1"))
+    pay = importlib.import_module("pay")
+
+    def lottery(rng, trials):
+        return {"x": pay.PRIZE * int((tmp_path / "n.txt").read_text()) * rng.random(trials)}
+
+    for change in lambda: setattr(pay, "PRIZE", 2), lambda: write(tmp_path, n_txt="22"):
+        results = playout.simulate(game=lottery, trials=9)
+        change()
+        with pytest.raises(playout.InputError, match="has changed since"):
+            results.outcomes(trials=1)
+    del sys.modules["pay"]
+
+
 def test_an_imported_play_has_the_numbers_of_its_file(dice_run, monkeypatch):
     monkeypatch.syspath_prepend(dice_run)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -139,6 +154,9 @@ def test_simulate_gives_no_numbers_that_a_run_would_not(tmp_path):
             lambda _: playout.run({"seed": 1, "experiments": {"bridge": {"steps": -1}}}),
             "steps: must",
         ),
+        (lambda _: playout.run({"experiments": {"a": {"game": print}}}), "or use simulate"),
+        (lambda _: playout.simulate(5), "a name, a path or a function"),
+        (lambda study: study["bridge"].rows("mean_survivors", "step"), "Did you mean steps"),
         (lambda _: playout.run("none.yaml"), "No such file"),
         (lambda _: playout.load("nowhere"), "does not exist"),
         (lambda study: study["brige"], "Did you mean bridge"),

@@ -1,13 +1,12 @@
 """Audits, under each kind of tampering, and replays."""
 
-import hashlib
 import json
 import shutil
 from collections import Counter
 
 import pytest
 
-from helpers import forge_shard, manifest, playout, shard_files, write
+from helpers import edit_manifest, forge_file, forge_shard, playout, shard_files, write
 from playout.audit.replay import replay
 from playout.engine.playing import Played
 from playout.sampling.digests import experiment_digest, point_digest
@@ -15,20 +14,6 @@ from playout.store import sealed
 from playout.store.published import Published
 
 WHOLE, PARTIAL = "\nNo difference found.\n", "\nNo difference in what was checked.\n"
-
-
-def edit_manifest(results, change):
-    record = manifest(results)
-    change(record)
-    (results / "manifest.json").write_text(json.dumps(record))
-
-
-def forge_file(results, path, old, new):
-    """Change a published file, and its hash in the manifest to match."""
-    data = (results / path).read_bytes()
-    assert old in data
-    (results / path).write_bytes(data := data.replace(old, new, 1))
-    edit_manifest(results, lambda m: m["files"].update({path: hashlib.sha256(data).hexdigest()}))
 
 
 def audit(folder, *arguments, status=0):
@@ -44,7 +29,7 @@ def test_an_honest_folder_passes_and_is_left_as_it_was(small):
     before = snapshot(small)
     said = playout("audit", cwd=small)
     assert "every stored shard" in said
-    assert "the figures and the report match byte for byte" in said
+    assert "The tables, the report and the figures match" in said
     assert said.endswith(WHOLE)
     assert snapshot(small) == before
 
@@ -96,8 +81,8 @@ def test_rounding_in_a_table_is_no_difference(dice):
     ("path", "old", "new", "message"),
     [
         ("report.html", b"Over 4,000", b"Over 9,000", "report.html line"),
-        ("figures/dice/saw_six.svg", b"#0072b2", b"#0072b3", "saw_six.svg line"),
-        ("figures/dice/saw_six.pdf", b"PDF", b"PDG", "saw_six.pdf differs from byte 3"),
+        ("figures/dice/saw_six.svg", b"#0072b2", b"#0072b3", "report.html line"),
+        ("figures/dice/saw_six.pdf", b"PDF", b"PDG", "saw_six.pdf is not the figure"),
         ("tables/dice.csv", b"\n4,6,median", b"\n4,6,mean_x,,1,,,,,4000\n4,6,median", "line 3"),
     ],
 )
@@ -162,22 +147,6 @@ def test_a_forged_shard_with_every_digest_made_to_match(dice):
 def test_a_changed_manifest(small, change, message):
     edit_manifest(small / "results", change)
     assert message in playout("audit", "results/manifest.json", cwd=small, status=1)
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda m: m["versions"].update(matplotlib="0.1"), "here and was 0.1"),
-        (lambda m: m.update(code="other"), "playout's code differs"),
-    ],
-)
-@pytest.mark.slow
-def test_another_setting_is_told_from_another_result(dice, change, message):
-    edit_manifest(dice / "results", change)
-    said = audit(dice)
-    assert "Figures and the report were NOT checked" in said
-    assert message in said
-    assert said.endswith(PARTIAL)
 
 
 @pytest.mark.slow

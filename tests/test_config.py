@@ -108,7 +108,7 @@ BOMB = "a: &0 [x,x,x,x,x,x,x,x,x]\n" + "".join(
         (config("{timed_bridge: {step_times: [5, 5]}}"), "all equal"),
         (config("{timed_bridge: {step_times: {file: a, colum: b}}}"), "Did you mean column"),
         (config("{timed_bridge: {step_times: none.csv}}"), "none.csv: No such file"),
-        (config("{spider: {rain: [0.3, 1]}}"), "experiments.spider: with rain 1 .* never"),
+        (config("{spider: {rain: [0.3, 1]}}"), "spider: at rain = 1: with rain 1 .* never"),
         (config("{spider: {spout: 200}}"), "spout 200.* turns on average"),
         (config("{../up: {game: bridge}}"), "no slash"),
         (config("{A: {game: bridge}, a: {game: spider}}"), "would share its files with A"),

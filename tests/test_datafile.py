@@ -1,5 +1,6 @@
 """Step times as people really save them."""
 
+import numpy as np
 import pytest
 
 from helpers import digest_of, experiment_of
@@ -35,6 +36,10 @@ def experiment(tmp_path, data, column=None):
         ("day,seconds\n2021-09-17,36.5\n2021-09-17,20\n2021-09-18,25\n2021-09-18,112\n", None),
         ("Count,4\nplayer, Seconds \n96,36.5\n17,20\n62,25\n244,112\n", "seconds"),
         ("step,seconds\n1.0,\uff13\uff16.5\n2.0,20\n3.0,25\n4.0,112\n", None),
+        ("seconds\n0:36.50\n0:20\n0:25.00\n1:52.0\n", None),
+        ("age,took\n31,00:00:36.5\n44,00:00:20\n29,00:00:25\n50,00:01:52\n", "took"),
+        ("Zeit\n0:36,5\n0:20\n0:25\n1:52\n", None),
+        ("who,time (s)\nTotal Recall,36.5\nMean Girls,20\nSum,25\nAvg,112\n", None),
         ("96,36.5\n17,20\n62,25\n244,112\n", 2),
         ('seconds,note\n36.5,"slow,\nthen fast"\n20\n25,\n112,ok\n', None),
     ],
@@ -93,6 +98,18 @@ def test_same_as_the_inline_list(tmp_path, data, column):
         ("who;seconds\nA;20\nB;1.234\n", None, "line 3: is the mark in 1.234 for thousands"),
         ("who;seconds\nA;20.5\nB;1,5\n", None, "line 3: 1,5 has a comma"),
         ("who,seconds\nA,20\nB,36\nTotal,56\n", None, "line 4: looks like a summary"),
+        ("who,seconds\nA,41\nB,23.5\nC,60\n,124.5\n", None, "line 5: .*124.5 is the sum"),
+        ("wer;Zeit\nA;41\nB;23,5\nC;60\nSumme;124,5\n", None, "line 5: .*124,5 is the sum"),
+        ("who,seconds\nA,41\nB,23.5\nC,60\nSD,18.2\n", None, "line 5: .*the standard deviation"),
+        ("n,t\n1,41\n2,23.5\n3,60\n最大,60\n", "t", "line 5: .*60 is the greatest"),
+        ("w,t\nA,41\nB,23.5\nC,60\nmoy,41.5\nmin,23.5\nn,3\n", None, "line 5: .*the mean"),
+        ("41\n23.5\n60\n124.5\n", None, "line 4: looks like a summary"),
+        ("41\n23.5\n60\n\n41.5\n", None, "line 5: looks like a summary"),
+        ("w,t\nAll,124.5\nA,41\nB,23.5\nC,60\n", None, "line 2: looks like a summary"),
+        ("ms\n41000\n23500\n", None, "line 1: this column is in milliseconds: give it in seconds"),
+        ("who,time_minutes\nA,1.5\nB,2\n", "time_minutes", "line 1: this column is in minutes"),
+        ("t\n1:03\n0:41\n", None, "line 2: is 1:03 in minutes or hours"),
+        ("age,took\n31,1:03.50\n44,0:41.00\n", None, "age, took.*column: ONE OF THEM"),
         ('seconds\n20\n"36\n25\n', None, "line 3: check the quotes"),
         (b"PK\x03\x04\x00\x00\x08\x00\x81\xff\x00", None, "not plain text"),
     ],
@@ -100,3 +117,14 @@ def test_same_as_the_inline_list(tmp_path, data, column):
 def test_what_is_ambiguous_or_impossible_is_refused(tmp_path, data, column, message):
     with pytest.raises(InputError, match=message):
         experiment(tmp_path, data, column)
+
+
+def test_measurements_are_seldom_taken_for_a_summary(tmp_path):
+    rng, refused = np.random.default_rng(1), 0
+    for number in range(300):
+        times = rng.lognormal(3.6, 0.9, rng.integers(5, 40)).round(number % 2) + 1
+        try:
+            experiment(tmp_path, "".join(f"player {n},{each:g}\n" for n, each in enumerate(times)))
+        except InputError:
+            refused += 1
+    assert refused <= 9  # 3%

@@ -33,7 +33,7 @@ def test_a_pages_commands_succeed(page, tmp_path):
     ("example", "game", "figure", "finding"),
     [
         ("queue", "waiting.py", "till/mean_wait_by_load_and_service.svg", "the mean of wait is"),
-        ("petersburg", "petersburg.py", "fair/prize.svg", "No count contradicts"),
+        ("petersburg", "petersburg.py", "fair/prize.svg", "too heavy to put a ± on its mean"),
     ],
 )
 @pytest.mark.slow
@@ -41,7 +41,7 @@ def test_the_example_games(tmp_path, example, game, figure, finding):
     folder = shutil.copytree(ROOT / "docs/examples" / example, tmp_path / example)
     assert finding in playout("run", cwd=folder)
     assert (folder / "results/figures" / figure).is_file()
-    assert "byte for byte" in playout("audit", "--game", game, cwd=folder)
+    assert "No difference found" in playout("audit", "--game", game, cwd=folder)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -51,7 +51,9 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
+            assert anchor in [
+                heading.lower().replace(" ", "-").replace("'", "") for heading in headings
+            ]
 
 
 @pytest.mark.parametrize("name", built_in_games())

@@ -87,11 +87,34 @@ runpy.run_module("playout.steps.publish", run_name="__main__")
     assert published(results) == wanted
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("path", ["figures/dice/saw_six.pdf", "store/receipt.bin"])
+def test_publishing_is_all_or_nothing(dice, dice_run, path):
+    results = dice / "results"
+    playout("run", "--set", "seed=2", "--set", "experiments.dice.rolls=[3, 4]", cwd=dice)
+    earlier = published(results)
+    refusing = f"""
+import os, runpy
+def replace(new, old, usual=os.replace):
+    if str(old).endswith({path!r}):
+        raise PermissionError(13, "Permission denied")
+    usual(new, old)
+os.replace = replace
+runpy.run_module("playout.steps.publish", run_name="__main__")
+"""
+    plan = Published(dice_run / "results").sources.plan
+    said = playout(results, plan, cwd=dice, command=[sys.executable, "-c", refusing], status=1)
+    assert "Permission denied" in said
+    assert published(results) == earlier
+
+
 def test_ctrl_c(dice_run, tmp_path):
     run = held_run(tmp_path, "3073-4000", "--cores", "1")
     finished = shard_stamps(tmp_path / "results")
     os.killpg(run.pid, signal.SIGINT)
-    assert run.communicate()[0].strip().startswith("Interrupted.")
+    *notices, ending = run.communicate()[0].strip().splitlines()
+    assert any("The game was at" in each and "dice.py line" in each for each in notices)
+    assert ending.startswith("Interrupted.")
     assert (run.returncode, len(finished)) == (130, 3)
     playout("run", cwd=tmp_path)
     assert digests(tmp_path / "results") == digests(dice_run / "results")

@@ -123,6 +123,24 @@ SOURCES = {
     ),
     "PYTHONPATH": ("from shared import PRIZE", in_file("../lib/shared.py", "PRIZE = {}")),
     "library": ("from prizes import PRIZE", in_library),
+    "optional file": (
+        "PRIZE = Path('late.txt').read_text() if os.path.exists('late.txt') else 100",
+        lambda folder, prize: prize > 100 and in_file("late.txt")(folder, prize),
+    ),
+    "optional module": (
+        "import importlib.util; PRIZE = __import__('late').P "
+        "if importlib.util.find_spec('late') else 100",
+        lambda folder, prize: prize > 100 and in_file("late.py", "P = {}")(folder, prize),
+    ),
+    "file read by C, in a folder": (
+        "PRIZE = os.popen('cat ' + str(Path('data') / 'n.bin')).read()",
+        in_file("data/n.bin"),
+    ),
+    "listing": (
+        "PRIZE = max(int(each.stem) for each in Path('prizes').glob('*'))",
+        lambda folder, prize: in_file(f"prizes/{prize}")(folder, prize),
+    ),
+    "variable with a default": ("PRIZE = os.environ.setdefault('PRIZE', '1')", in_environment),
     "variable": ("PRIZE = os.getenv('PRI' + 'ZE')", in_environment),
 }
 
@@ -135,7 +153,7 @@ def folder(tmp_path, monkeypatch):
     return write(tmp_path / "study", config_yaml=STUDY)
 
 
-@pytest.mark.parametrize("place", ["top", "inside"])
+@pytest.mark.parametrize("place", [pytest.param("top", marks=pytest.mark.slow), "inside"])
 @pytest.mark.parametrize("source", SOURCES)
 def test_a_prize_that_changes_is_played_anew(folder, source, place):
     line, put = SOURCES[source]
@@ -210,6 +228,48 @@ def test_a_secret_is_named_in_the_manifest_but_never_hashed(folder):
     assert "it reads the variable PRIZE" in said
     playout("run", cwd=folder, PRIZE="1233")
     assert manifest(folder / "results") == first
+
+
+@pytest.mark.slow
+def test_numbas_own_cache_serves_nothing_stale(folder):
+    top = "import numba\nfrom helper import P\n@numba.njit(cache=True)\ndef pay(): return P"
+    write(folder, game_py=LOTTERY.format(top=top, inside="PRIZE = pay()"))
+    for prize in 100, 700:
+        write(folder, helper_py=f"P = {prize}")
+        assert play(folder) == (10**6, prize)
+    assert not list(folder.rglob("*.nbi"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "top",
+    [
+        "os.environ.setdefault('NEW', '100')\nPRIZE = os.environ['NEW']",
+        "PRIZE = dict(os.environ).get('NEW', 100)",
+        "import ctypes\nC = ctypes.CDLL(None)\n"
+        "class P:\n def __int__(_): return C.abs(100)\nPRIZE = P()",
+        "try: PRIZE = np.load('kept.npy')\nexcept OSError: np.save('kept.npy', PRIZE := np.array(100))",
+        "with (db := sqlite3.connect('own.db')):\n"
+        " db.executescript('drop table if exists t; create table t as select 100')\n"
+        "PRIZE = db.execute('select * from t').fetchone()[0]",
+        "class Room:\n def __init__(self, n): self.n = n\n def __int__(self): return self.n\n"
+        "ROOMS = [Room(n) for n in range(100, 130)]\n"
+        "for room in ROOMS: room.doors = set(ROOMS) - {room}\nPRIZE = ROOMS[0]",
+    ],
+)
+def test_an_honest_game_is_played_once(folder, top):
+    write(folder, game_py=LOTTERY.format(top=top, inside=""))
+    assert [play(folder), play(folder)] == [(10**6, 100), (0, 100)]
+
+
+@pytest.mark.slow
+def test_a_value_that_only_another_hook_uses_remakes_only_its_work(folder):
+    hooks = "import os\nNOTE = os.popen('echo $PRIZE').read()\ndef finding(results): return NOTE"
+    write(folder, game_py=DICE + hooks, config_yaml=STUDY.replace("1e6", "9"))
+    assert "it: first" in playout("run", cwd=folder, PRIZE="first")
+    played = shard_stamps(folder / "results")
+    assert "it: second" in playout("run", cwd=folder, PRIZE="second")
+    assert shard_stamps(folder / "results") == played
 
 
 TALKATIVE = '''

@@ -9,9 +9,10 @@ import pytest
 from scipy import special, stats
 
 import playout
-from helpers import experiment_of, rows_of, write
+from helpers import estimates_of, experiment_of, rows_of, write
 from playout.games.prisoners import play as prisoners
 from playout.games.prisoners.strategies import strategies
+from playout.present.cautions import contradictions
 from playout.sampling import capped_times, draws, portable
 from playout.sampling.streams import streams
 
@@ -29,6 +30,7 @@ EDGES = [
     ("timed_bridge", {"players": 255, "follow_time": 1}),
     ("timed_bridge", {"players": 1, "safe": 1}),
     ("timed_bridge", {"safe": 0}),
+    *[("timed_bridge", {"players": 10_000, "time_limit": limit}) for limit in (1800, 2000, 2300)],
     ("timed_bridge", {"steps": 3, "step_cap": 20, "time_limit": 60}),
     ("timed_bridge", {"steps": 3, "step_cap": 20, "time_limit": 70, "follow_time": 5}),
     ("timed_bridge", {"steps": 3, "step_cap": 0.1, "time_limit": 0.3}),
@@ -61,13 +63,17 @@ def rng():
 @pytest.mark.parametrize(("game", "parameters"), EDGES, ids=str)
 def test_kernels_agree_with_exact_solutions(game, parameters):
     for trials in 1, 100_001:
-        rows, contradicts = rows_of(experiment_of(game, trials=trials, **parameters))
-        assert not contradicts
+        totals, _, [rows] = estimates_of(
+            experiment := experiment_of(game, trials=trials, **parameters)
+        )
+        assert not contradictions([(experiment, totals)])
+    assert not totals.agreement.gaps
     for row in rows:
-        if row.quantity.startswith("mean_"):
-            assert abs(row.estimate - row.exact) <= 6 * row.std_error, row
-        if row.hits and row.quantity != "p_turns":  # whose far tail is not listed
-            assert row.exact > 0, row
+        assert row.doubt != "heavy", row
+        if row.quantity.startswith("mean_"):  # with no error, all trials were alike
+            assert abs(row.estimate - row.exact) <= 6 * (row.std_error or 1 / trials), row
+        if row.quantity.startswith("p_") and row.estimate and row.quantity != "p_turns":
+            assert row.exact > 0, row  # but the far tail of the turns is not listed
 
 
 def test_a_spider_too_slow_to_tally_exactly_is_still_checked():
@@ -106,7 +112,9 @@ def test_planted_faults_trip_the_check(tmp_path, game, fault):
     def play(*given, **point):
         return honest(*given, **point | {fault})
     """
-    with pytest.raises(playout.ContradictionError, match="where the exact chance of"):
+    with pytest.raises(
+        playout.ContradictionError, match=r"where the exact chance of|which allows about"
+    ):
         playout.simulate(write(tmp_path, faulty_py=faulty) / "faulty.py", trials=1e6)
 
 

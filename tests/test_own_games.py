@@ -2,12 +2,26 @@
 
 import csv
 import io
+import json
 
 import pytest
 
-from helpers import digest_of, estimates_of, experiment_of, simulator_of, tallies_of, write
+from helpers import (
+    article_of,
+    digest_of,
+    estimates_of,
+    experiment_of,
+    simulator_of,
+    study_of,
+    tallies_of,
+    write,
+)
 from playout.errors import InputError
 from playout.present.table import write_table
+from playout.store.manifest import Manifest
+from playout.study.config import resolve
+from playout.study.document import Document
+from playout.study.model import Study
 from playout.study.rehearsal import rehearse
 
 
@@ -97,6 +111,67 @@ def test_a_list_of_lists_is_one_value_and_reads_back_as_one(tmp_path, signature)
     assert experiment_of(file, snakes=experiment.as_config()["snakes"]).points == experiment.points
 
 
+@pytest.mark.parametrize(
+    ("signature", "entry", "seen"),
+    [
+        ("v=0", "v: [0, 0.5]", "[0, 0.5]"),
+        ("v: float = float('inf')", "", "[inf]"),
+        ("v: float = float('inf')", "v: [5, .inf, -.Inf]", "[-inf, 5.0, inf]"),
+        ("v=1", "v: .inf", "[inf]"),
+        ("v: dict[int, int]", "v: {16: 6, 4: 14}", "[{16: 6, 4: 14}]"),
+        ("v: dict[int, int] = {}", "", "[{}]"),
+        ("v: dict[str, list[int]] | None = None", "v: {to: [1, 2]}", "[{'to': [1, 2]}]"),
+        ("v={3: 11}", "v: [{9: 2, 1: 5}, {3: 11}, {}]", "[{}, {3: 11}, {9: 2, 1: 5}]"),
+        ("v={}", "v: {4: 1, go: 2}", "[{4: 1, 'go': 2}]"),
+        ("v: dict[str, int]", "v: {4: 1}", "[{'4': 1}]"),
+        ("v={'b': 1, 'a': 2}", "", "[{'b': 1, 'a': 2}]"),
+    ],
+)
+def test_ordinary_parameters_reach_the_game_and_read_back_from_a_manifest(
+    tmp_path, signature, entry, seen
+):
+    file = game(
+        tmp_path,
+        "SEEN.append(v); return {'x': rng.random(trials)}",
+        f", *, {signature}",
+        "SEEN = []",
+    )
+    study = study_of(f"seed: 1\ntrials: 8\nexperiments: {{it: {{game: '{file}', {entry}}}}}")
+    [experiment] = study.experiments
+    assert article_of(study).chapters[0].section.figures
+    assert repr(experiment.game.hook("SEEN")) == seen
+
+    (tmp_path / "m.json").write_bytes(Manifest(2, study.as_config(), {}, "", {}, {}).to_bytes())
+    json.loads((tmp_path / "m.json").read_text(), parse_constant=pytest.fail)
+    again = resolve(Document.of(Manifest.read(tmp_path / "m.json").study, "", tmp_path))
+    assert digest_of(again.experiments[0]) == digest_of(experiment)
+
+
+def test_parameters_named_like_columns(tmp_path):
+    file = game(tmp_path, "return {'x': rng.uniform(low, high, trials)}", ", *, low=0, high=9")
+    experiment = experiment_of(file, trials=999, low=[1, 2, 3], high=[5, 6])
+    row = table(experiment)[0]
+    assert (row["param_low"], row["param_high"]) == ("1", "5")
+    assert 2.5 < float(row["low"]) < float(row["high"]) < 3.5
+    [chapter] = article_of(Study(1, [experiment])).chapters
+    assert "mean_x_by_low_and_high" in [each.name for each in chapter.section.figures]
+
+
+def test_a_data_frames_columns_are_outcomes(tmp_path):
+    body = "x = rng.random(trials); return %s({'x': x, 'won': x < 0.5})"
+    digests = {
+        digest_of(experiment_of(game(tmp_path, body % kind, more="import pandas"), trials=99))
+        for kind in ("dict", "pandas.DataFrame")
+    }
+    assert len(digests) == 1
+
+
+def test_a_refused_point_is_named(tmp_path):
+    check = "def check(*, n, k):\n    if k > n: raise ValueError('k is over n')"
+    with pytest.raises(InputError, match=r"at n = 4, k = 6: k is over n\. Sweeps cross"):
+        experiment_of(game(tmp_path, "return {}", ", *, n=1, k=1", check), n=[4, 8], k=[2, 6])
+
+
 def test_text_stays_text_in_a_table(tmp_path):
     file = game(tmp_path, "return {'x': rng.random(trials)}", ", *, label='a'")
     labels = {row["label"] for row in table(experiment_of(file, label=["=1+1", 'a,"b"\nc', "-x"]))}
@@ -132,9 +207,14 @@ def test_text_stays_text_in_a_table(tmp_path):
             "line 5: .* return a boolean outcome, such as x <= 0.5",
         ),
         ("return {}", ", *, seed=1", "", "rename the parameter `seed`"),
-        ("return {}", ", *, low=1", "", "rename the parameter `low`"),
+        ("return {}", ", *, low=1, param_low=2", "", "rename the parameter `param_low`"),
         ("return {}", ", *, n: int", "", "it.n: has no default"),
-        ("return {}", ", *, a: np.ndarray = 1", "", "may be numbers, booleans, strings or lists"),
+        (
+            "return {}",
+            ", *, a: np.ndarray = 1",
+            "",
+            "may be numbers, booleans, strings, lists or dicts",
+        ),
         ("return {}", "", "BLOCK_TRIALS = 1000", "power of two"),
         ("return {}", "", "def cost(): return 0", "positive number of seconds"),
         ("return {}", "", "def check(): raise ValueError('too hard')", "experiments.it: too hard"),

@@ -25,10 +25,11 @@ def old(tmp_path):
 
 
 def test_it_audits_whole_and_sampled(old):
-    said = playout("audit", *OWN, cwd=old)
+    said = playout("audit", *OWN, cwd=old, status=3)
     assert "Played all 46,000 trials again: they match every stored shard and every digest" in said
-    assert "Tables match" in said
-    assert "Played 3 of 10 shards again" in playout("audit", *OWN, "--sample", 3, cwd=old)
+    assert "The tables' estimates match" in said
+    assert "tables/spider.csv: errors and intervals that were computed otherwise" in said
+    assert "Played 3 of 10 shards again" in playout("audit", *OWN, "--sample", 3, cwd=old, status=3)
 
 
 @pytest.mark.slow
@@ -81,8 +82,8 @@ def test_a_new_outcome_quantity_and_parameter_fail_no_older_folder(old, tmp_path
     figures = rules.with_name("figures.py")
     point = "{name: each for name, each in results.point.items() if name != 'later'}"
     figures.write_text(figures.read_text().replace("**results.point", f"**{point}"))
-    later = {"cwd": old, "PYTHONPATH": str(tmp_path / "scripts")}
-    assert "rows that these lack" in playout("audit", *OWN, **later)
+    later = {"cwd": old, "status": 3, "PYTHONPATH": str(tmp_path / "scripts")}
+    assert "rows that today's table has besides" in playout("audit", *OWN, **later)
     assert "gained an outcome" in playout("audit", *OWN, "--sample", 2, **later)
 
 

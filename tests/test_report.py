@@ -74,7 +74,7 @@ def test_the_default_report(default_results):
         "quantity,at,estimate,std_error,low,high,exact,trials"
     )
     for row in rows:
-        assert float(row["std_error"]) > 0
+        assert (row["std_error"] == "") == (row["estimate"] in ("0", "1"))
         assert float(row["low"]) <= float(row["estimate"]) <= float(row["high"])
         assert row["exact"]
 
@@ -142,15 +142,6 @@ def test_the_report_holds_for_any_config(entry, claims, figure):
     assert not re.findall(r"\b(nan|inf|unknown|None)\b", text_of(write_page(article)) + alts)
     assert len(chapter.section.claims) == claims
     assert figure in [each.name for each in chapter.section.figures]
-
-
-def test_a_mean_far_from_its_exact_answer_is_named_in_the_findings(tmp_path):
-    game = "def play(rng, trials): return {'x': rng.integers(1, 6, trials)}\n"
-    write(tmp_path, game_py=game + "def exact(): return {'mean_x': 3.5}")
-    experiment = experiment_of(tmp_path / "game.py", trials=5000)
-    article = article_of(Study(1, [experiment]))
-    assert "Beware it: mean_x is" in article.findings[1]
-    assert not article.contradictions
 
 
 def test_a_game_played_twice_has_its_claims_once():

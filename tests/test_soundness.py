@@ -56,6 +56,12 @@ RARELY = "return {'x': [%s if draw < 1 / 2000 else 0 for draw in rng.random(tria
             "draws from the `np.random` module",
         ),
         ("", RARELY % "np.random.default_rng().random()", "different outcomes"),
+        (
+            "",
+            "x = rng.random(trials)\n"
+            "return {'x': x + (x.min() < 1e-5 and np.random.default_rng().random())}",
+            "makes a generator with no seed",
+        ),
         ("OWN = random.Random(1)", RARELY % "OWN.random()", "as it does in `OWN`"),
         (
             "FIRST = []",
@@ -75,7 +81,8 @@ RARELY = "return {'x': [%s if draw < 1 / 2000 else 0 for draw in rng.random(tria
 )
 def test_what_is_refused(tmp_path, top, body, message):
     with pytest.raises(InputError, match=message):
-        rehearse(experiment_of(game(tmp_path, body, top), trials=10_000))
+        rehearse(experiment := experiment_of(game(tmp_path, body, top), trials=10**6))
+        experiment.simulator(0).play(range(10**6))
 
 
 @pytest.mark.parametrize(
@@ -88,6 +95,7 @@ def test_what_is_refused(tmp_path, top, body, message):
             "return {'x': rng.choice(DECK, trials)}",
         ),
         ("", "random.seed(1)\nreturn {'x': rng.choice(random.sample(range(9), 3), trials)}"),
+        ("import copy", "np.random.default_rng()\nreturn {'x': copy.copy(rng).random(trials)}"),
         ("", "return {'x': rng.spawn(1)[0].random(trials)}"),
         ("ROOM = np.zeros(4096)", "return {'x': rng.random(out=ROOM[:trials])}"),
     ],
@@ -112,7 +120,8 @@ IN_A_JOB = "IS_JOB = lambda: 'steps' in sys.argv[0]\nKEPT = []"
             "`random` module",
         ),
         (
-            "x = rng.random(trials)\nKEPT or KEPT.append(rng.random())\nreturn {'x': x + KEPT[0]}",
+            "x = rng.random(trials)\nIS_JOB() and not KEPT and KEPT.append(rng.random())\n"
+            "return {'x': x + sum(KEPT)}",
             "different outcomes",
         ),
     ],

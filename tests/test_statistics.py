@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import stats
@@ -12,14 +13,14 @@ from playout.exhibits.words import Estimate
 from playout.sampling.tally import Tally
 from playout.stats import intervals, verdicts
 from playout.stats.agreement import FALSE_ALARM, Agreement, contradictions
-from playout.stats.estimates import Row, estimate
+from playout.stats.estimates import Row, estimate, wanted
 from playout.stats.verdicts import Claim
 
 
 def trips(hits, trials, exact, error=0.0):
     agreement = Agreement()
     tallies = {"x": replace(Tally.of(np.array([0])), counts=np.array([trials]))}
-    agreement.add(0, [Row("p", None, hits / trials, 0, 0, 1, exact, hits)], tallies, 1, error)
+    agreement.add(0, [Row("p", None, hits / trials, 0, 0, 1, exact)], {"p": hits}, tallies, error)
     return any(contradictions([agreement]))
 
 
@@ -27,8 +28,8 @@ def trips(hits, trials, exact, error=0.0):
 def test_shares_get_clopper_pearson_intervals(hits, trials):
     [std_error], [low], [high] = intervals.of_shares(np.array([float(hits)]), trials)
     expected = stats.binomtest(int(hits), trials).proportion_ci()
-    assert std_error > 0
-    assert (low, high) == pytest.approx(expected, abs=1e-5 * std_error)
+    assert math.isnan(std_error) == (hits in (0, trials))
+    assert (low, high) == pytest.approx(expected, abs=2.5e-6 * (high - low))
 
 
 def test_shares_of_a_quadrillion_trials():
@@ -50,20 +51,127 @@ def test_shares_of_a_quadrillion_trials():
 )
 def test_intervals_of_means_cover(draw, mean, trials, least, most):
     rng = np.random.default_rng(1)
-    spreads = [intervals.of_mean(Tally.of(draw(rng, trials))) for _ in range(2000)]
+    found = [intervals.of_mean(Tally.of(draw(rng, trials))) for _ in range(2000)]
+    spreads = [each for each in found if not isinstance(each, str)]
     assert least <= np.mean([low <= mean <= high for _, low, high in spreads]) <= most
 
 
-def test_a_mean_after_no_hits_is_not_zero_give_or_take_zero():
-    std_error, low, high = intervals.of_mean(Tally.of(np.zeros(1000, int)))
-    assert std_error > 0
-    assert (low, high) == pytest.approx(stats.binomtest(0, 1000).proportion_ci())
+LIGHT = {
+    "normal": (lambda rng, n: rng.normal(0, 1, n), 0),
+    "exponential": (lambda rng, n: rng.exponential(1, n), 1),
+    "log-normal 1": (lambda rng, n: rng.lognormal(0, 1, n), math.exp(0.5)),
+    "geometric": (lambda rng, n: rng.geometric(0.1, n), 10),
+    "rare": (lambda rng, n: rng.poisson(0.005, n), 0.005),
+    "rare and skewed": (lambda rng, n: (rng.random(n) < 0.02) * rng.exponential(1, n), 0.02),
+    "rare ruin": (lambda rng, n: (rng.random(n) > 0.01) * (991 + rng.binomial(18, 0.5, n)), 990),
+}
+HEAVY = {
+    **{
+        f"Pareto {a}": (lambda rng, n, a=a: 1 + rng.pareto(a, n), a / (a - 1))
+        for a in (1.1, 1.5, 2, 3)
+    },
+    **{
+        f"log-normal {s}": (lambda rng, n, s=s: rng.lognormal(0, s, n), math.exp(s * s / 2))
+        for s in (1.5, 2, 3)
+    },
+    "losses": (lambda rng, n: -rng.pareto(1.5, n), -2),
+    "Student 2": (lambda rng, n: rng.standard_t(2, n), 0),
+    "St Petersburg 0.25": (lambda rng, n: 2 ** rng.geometric(0.75, n), 3),
+}
+
+
+@pytest.mark.parametrize("trials", [1000, pytest.param(10_000, marks=pytest.mark.slow)])
+def test_the_intervals_that_are_given_cover(trials):
+    """`pytest -s` prints the study."""
+    rng, samples, given, covered = np.random.default_rng(2027), 400, {}, {}
+    for name, (draw, mean) in (LIGHT | HEAVY).items():
+        found = [intervals.of_mean(Tally.of(draw(rng, trials))) for _ in range(samples)]
+        spreads = [each for each in found if not isinstance(each, str)]
+        given[name], covered[name] = (
+            len(spreads),
+            sum(low <= mean <= high for _, low, high in spreads),
+        )
+        print(
+            f"{trials} trials, {name}: {given[name]} of {samples} given, and {covered[name]} cover"
+        )
+        assert given[name] - covered[name] <= 0.07 * samples, name
+    assert sum(covered.values()) >= 0.93 * sum(given.values())
+    for name in LIGHT:
+        assert given[name] >= 0.95 * samples, name
+        assert covered[name] >= 0.93 * given[name], name
+    for name in "Pareto 1.1", "Pareto 1.5", "log-normal 3", "losses":
+        assert given[name] <= (0.1 if trials < 10_000 else 0.01) * samples, name
+
+
+@pytest.mark.parametrize("values", [np.zeros(1000, int), np.full(9, -0.1), np.array([3])])
+def test_an_outcome_that_never_varied_has_no_interval(values):
+    assert intervals.of_mean(Tally.of(values)) == "unvaried"
+
+
+def binomial_at_most(hits, trials, chance):
+    """In 40 digits: by its terms where they are few, and else as the integral of a beta."""
+    with mpmath.workdps(40):
+        p, n = mpmath.mpf(chance), mpmath.mpf(trials)
+        if trials - hits < hits and trials - hits < 3000:
+            return 1 - binomial_at_most(trials - hits - 1, trials, 1 - p)
+        if hits < 3000:
+            terms = [mpmath.exp(n * mpmath.log1p(-p))]
+            for k in range(hits):
+                terms.append(terms[-1] * (n - k) / (k + 1) * p / (1 - p))
+            return mpmath.fsum(terms)
+        a, b = hits + 1, n - hits
+        scale = mpmath.loggamma(a + b) - mpmath.loggamma(a) - mpmath.loggamma(b)
+        spread = mpmath.sqrt(a * b / n**3)
+
+        def density(x):
+            return mpmath.exp(scale + (a - 1) * mpmath.log(x) + (b - 1) * mpmath.log1p(-x))
+
+        return mpmath.quad(density, mpmath.linspace(p, p + 14 * spread, 8))
+
+
+@pytest.mark.parametrize("trials", [10**4, 1_099_431_936, 10**12, 10**15])
+def test_intervals_of_shares_against_arbitrary_precision(trials):
+    counts = [
+        1,
+        5,
+        999,
+        1000,
+        1001,
+        5000,
+        10**6 - 1,
+        10**6,
+        trials // 3,
+        trials - 1000,
+        trials - 999,
+    ]
+    counts = [hits for hits in counts if hits < trials]
+    _, lows, highs = intervals.of_shares(np.array(counts, float), trials)
+    for hits, low, high in zip(counts, lows.tolist(), highs.tolist(), strict=True):
+        assert low < hits / trials < high
+        for end, count, chance in (low, hits - 1, 0.975), (high, hits, 0.025):
+            # The true end lies within a float or two, or else its tail is right to 2e-6.
+            more, less = (binomial_at_most(count, trials, end + n * math.ulp(end)) for n in (-2, 2))
+            assert less - 2e-6 < chance < more + 2e-6, (hits, end)
+
+
+@pytest.mark.parametrize("trials", [2, 3, 30, 1001, 10**9, 10**15])
+@pytest.mark.parametrize("tail", [0.025, 1e-6, 1e-12])
+def test_students_reach_against_arbitrary_precision(trials, tail):
+    with mpmath.workdps(40):
+        n, reach = mpmath.mpf(trials - 1), mpmath.mpf(intervals.student_reach(trials, tail))
+        scale = mpmath.exp(mpmath.loggamma((n + 1) / 2) - mpmath.loggamma(n / 2)) / mpmath.sqrt(
+            n * mpmath.pi
+        )
+        ends = [reach, 1.1 * reach, 2 * reach, 10 * reach, mpmath.inf]
+        beyond = mpmath.quad(lambda t: scale * (1 + t * t / n) ** (-(n + 1) / 2), ends)
+    assert float(beyond) == pytest.approx(tail, rel=1e-5, abs=0)
 
 
 def test_reals_with_a_tiny_spread_beside_their_mean():
     noise = np.random.default_rng(1).normal(0, 1e-3, 200_000)
     values = 1e9 + noise
-    rows = {row[:2]: row for row in estimate({"x": Tally.of(values)}, {}, {})}
+    tallies = {"x": Tally.of(values)}
+    rows = {row[:2]: row for row in estimate(tallies, wanted(tallies, {}, {}), {})}
     centred = values - 1e9
     assert rows["mean_x", None].std_error == pytest.approx(stats.sem(centred), rel=1e-9)
     assert rows["mean_x", None].estimate - 1e9 == pytest.approx(centred.mean(), abs=2e-7)

@@ -101,7 +101,7 @@ def documented_digest(values, most):
 
 def stored(folder, made):
     shard, layout = Shard.new("0" * 16, range(made.trials), [0], [0]), Layout(folder)
-    points = [("key", Played({"x": made}, []))]
+    points = [("key", Played({"x": made}, [], {}))]
     write_shard(layout.stored("shards", shard.name), shard.positions, points, dict)
     return ShardReader(layout, Shards(["key"], [shard])).part(shard, 0).tallies["x"]
 

@@ -61,7 +61,7 @@ def main() -> None:
     """Seeded Monte Carlo studies of games of chance.
 
     Exit status: 0 done; 1 a job failed, an estimate contradicts its exact answer, or an audit
-    found a difference; 2 bad input.
+    found a difference; 2 bad input; 3 an audit could not check all that was published.
     """
 
 
@@ -108,8 +108,9 @@ def audit(target: Path, sample: int | None, games: tuple[Path, ...]) -> None:
     from playout.launch.progress import Bar
 
     with closing(Bar()) as bar:
-        lines = audit(target, games, sample, bar.show)
-    click.echo("\n".join(lines))
+        verdict = audit(target, games, sample, bar.show)
+    click.echo("\n".join(verdict.lines))
+    sys.exit(3 if verdict.has_unchecked else 0)
 
 
 @main.command()
@@ -118,6 +119,7 @@ def audit(target: Path, sample: int | None, games: tuple[Path, ...]) -> None:
 @click.option("--at", multiple=True, metavar="PARAM=VALUE", help="The point, in a sweep.")
 @click.option("--results", type=_PATH, default="results", metavar="DIR", help="Or its manifest.")
 @_game
+@click.option("--seed", metavar="SEED", help="Play with no results: EXPERIMENT is then a game.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def replay(
     experiment: str,
@@ -125,12 +127,13 @@ def replay(
     at: tuple[str, ...],
     results: Path,
     games: tuple[Path, ...],
+    seed: str | None,
     as_json: bool,
 ) -> None:
     """Play one trial again, and show its outcomes."""
     from playout import fresh
 
-    arguments = as_json, results, experiment, trial, at, games
+    arguments = as_json, results, experiment, trial, at, games, seed
     click.echo(fresh.call("playout.audit.replay:show_trial", *arguments))
 
 
@@ -151,11 +154,9 @@ def games(files: tuple[Path, ...]) -> None:
 
     With FILE, describe a game of your own.
     """
-    from playout.engine.game import Game, built_in_games, game_at
-    from playout.study.catalogue import describe
+    from playout import fresh
 
-    chosen = map(game_at, files) if files else map(Game, built_in_games())
-    click.echo("\n\n".join(map(describe, chosen)))
+    click.echo(fresh.call("playout.study.catalogue:catalogue", files))
 
 
 @main.command()

@@ -42,6 +42,10 @@ def explain(error: PlayoutError | OSError) -> str:
     return str(error)
 
 
+def notes_of(error: BaseException) -> list[str]:
+    return getattr(error, "__notes__", [])
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The likeliest meaning of a mistyped word, and all that it could have been."""
     choices = list(known)

@@ -15,7 +15,8 @@ from pkgutil import resolve_name
 from threading import Thread
 from typing import IO, Any
 
-from playout.errors import PlayoutError
+from playout.errors import InputError, PlayoutError, notes_of
+from playout.whereabouts import watch_over
 
 _PATIENCE = 10  # seconds for a process to end once it is told to
 
@@ -96,8 +97,9 @@ def _serve(orders: int, answers: int) -> None:
         os.killpg(0, signal.SIGINT)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    watch_over(lambda words: _reply("raised", InputError(words)))
     Thread(target=follow_caller, daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    try:
         try:
             reply = "returned", resolve_name(function)(*arguments)
         except (PlayoutError, OSError) as error:
@@ -105,6 +107,9 @@ def _serve(orders: int, answers: int) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         sys.stdout.flush()
         _reply(*reply)
+    except KeyboardInterrupt as error:
+        for note in notes_of(error):
+            print(note, file=sys.stderr, flush=True)
     os._exit(0)  # taking the libraries apart would keep the caller waiting
 
 

@@ -21,7 +21,7 @@ from playout.present.table import read_table, row_of
 from playout.present.totals import decode_rows, encode_rows
 from playout.sampling.digests import point_digest
 from playout.sampling.tally import Tallies
-from playout.store.fingerprints import sha256
+from playout.store.fingerprints import has_digest
 from playout.store.layout import REPORT, figure_path, is_published_path, table_path
 from playout.store.published import Published
 from playout.study.document import Document, read_config
@@ -64,12 +64,14 @@ def load(results: PathLike = "results", games: Iterable[PathLike] = ()) -> Study
     published = Published(Path(results))
     if not published.layout:
         raise InputError(f"{results} is a manifest alone: give the folder that has the tables")
-    handed = [games] if isinstance(games, str | os.PathLike) else games
+    handed = [games] if isinstance(games, str | os.PathLike) else list(games)
+    if not all(isinstance(each, str | os.PathLike) for each in handed):
+        raise InputError(f"games takes the paths of files or folders, not {games!r:.60}")
     paths = [Path(each).absolute() for each in handed]
     names = published.manifest.experiments
     experiments = {name: _Loaded(published, name, paths).results() for name in names}
     return StudyResults(
-        int(published.manifest.study["seed"]), published.layout.root / REPORT, experiments
+        published.manifest.study["seed"], published.layout.root / REPORT, experiments
     )
 
 
@@ -131,10 +133,12 @@ class _Loaded:
     def _read(self, path: str) -> bytes:
         assert self._published.layout
         file = self._published.layout.root / path
-        data = file.read_bytes() if is_published_path(path) and file.is_file() else b""
-        if sha256(data) != self._published.manifest.files.get(path):
+        if not (
+            is_published_path(path)
+            and has_digest(file, self._published.manifest.files.get(path, ""))
+        ):
             raise InputError(
                 f"{file} is missing, or is not the file that the manifest lists: "
                 "`playout run` writes it again"
             )
-        return data
+        return file.read_bytes()

@@ -16,9 +16,10 @@ from playout.exhibits import words
 from playout.exhibits.results import Results
 from playout.present.table import parameter_columns
 from playout.sampling.groups import Values
+from playout.stats.columns import COLUMNS, column_of
 from playout.stats.estimates import Row
 from playout.study.config import MOST_TRIALS
-from playout.study.model import COLUMNS, points_of
+from playout.study.model import points_of
 
 MOST_REPLAYED = 100_000_000
 
@@ -38,7 +39,7 @@ class ExperimentResults(Results):
         """Every estimate: the experiment's CSV, as a data frame."""
         return self._table(lambda row: True)
 
-    def outcomes(self, trials: int | Iterable[int], /, **point: Any) -> pd.DataFrame:
+    def outcomes(self, trials: int | Iterable[int], **point: Any) -> pd.DataFrame:
         """Play these trials again, at the point or at another. Trials count from 1."""
         numbers = _trial_numbers(trials)
         distinct, places = np.unique(numbers, return_inverse=True)
@@ -66,7 +67,9 @@ class ExperimentResults(Results):
 
     def _summary(self) -> pd.DataFrame:
         table = self._table(lambda row: row.at is None and not row.quantity.startswith("median_"))
-        return table[[*self.swept, "quantity", *COLUMNS[2:-1]]].dropna(axis=1, how="all")
+        return table[[*map(column_of, self.swept), "quantity", *COLUMNS[2:-1]]].dropna(
+            axis=1, how="all"
+        )
 
     def _table(self, is_kept: Callable[[Row], bool]) -> pd.DataFrame:
         quantities, numbers, lengths = [], [], []
@@ -76,6 +79,7 @@ class ExperimentResults(Results):
             numbers.append(np.array([row[1:7] for row in rows], np.float64).reshape(-1, 6))
             lengths.append(len(rows))
         points = pd.DataFrame(points_of(self.values), columns=parameter_columns(self.values))
+        points = points.rename(columns=column_of)
         table = points.iloc[np.repeat(np.arange(len(lengths)), lengths)].reset_index(drop=True)
         cells = dict(zip(COLUMNS[1:-1], np.concatenate(numbers).T, strict=True))
         return table.assign(quantity=quantities, **cells, trials=self.trials)

@@ -2,9 +2,11 @@
 
 import math
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache, lru_cache
+from types import ModuleType
 from typing import Any
 
 from playout import fresh
@@ -15,7 +17,7 @@ from playout.engine.playing import Played
 from playout.engine.soundness import REPLAY_SECONDS, require_sound
 from playout.errors import ContradictionError, InputError
 from playout.launch.progress import Bar
-from playout.present.article import contradictions
+from playout.present.cautions import contradictions, on_gaps, on_warnings
 from playout.present.totals import Totals, decode_rows, encode_rows
 from playout.sampling.groups import Values
 from playout.sampling.marks import Mark
@@ -29,8 +31,7 @@ _PIECE_SECONDS = 0.5  # between moves of the bar
 
 
 def simulate(
-    game: str | os.PathLike[str] | Callable[..., Any],
-    /,
+    game: str | os.PathLike[str] | Callable[..., Any] | ModuleType,
     *,
     trials: float = DEFAULT_TRIALS,
     seed: int = 1,
@@ -40,12 +41,20 @@ def simulate(
 
     `game` is a built-in game's name, a path or a `play` function. A list or a range sweeps.
     """
-    chosen = FunctionGame(game) if callable(game) else os.fspath(game)
+    given = getattr(game, "play", game) if isinstance(game, ModuleType) else game
+    if not (callable(given) or isinstance(given, str | os.PathLike)):
+        raise InputError(f"a game is a name, a path or a function, not {game!r:.60}")
+    chosen = FunctionGame(given) if callable(given) else os.fspath(given)
     experiment = resolve_one(chosen, seed, {"trials": trials, **parameters})
     simulation = _Simulation(experiment)
     with closing(Bar()) as bar:
         simulation.play(bar.show)
     results = simulation.results()
+    for line in [
+        *on_gaps(experiment, simulation.totals),
+        *on_warnings(experiment, simulation.totals),
+    ]:
+        warnings.warn(line, stacklevel=2)
     if found := contradictions([(experiment, simulation.totals)]):
         raise ContradictionError("\n".join(found), results)
     return results
@@ -74,7 +83,7 @@ class _Simulation:
         for number, simulator in enumerate(experiment.simulators()):
             played = simulator.join(pieces(number))
             require_sound(simulator, played, REPLAY_SECONDS / len(costs))
-            self._rows.append(encode_rows(self.totals.add(simulator, played.tallies)))
+            self._rows.append(encode_rows(self.totals.add(simulator, played)))
             if number == experiment.focus:
                 self._focus = played.tallies
                 self._require_as_in_a_run(played.marks)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from playout import fresh
 from playout.audit import compare
-from playout.audit.files import check_files
+from playout.audit.files import FileCheck
 from playout.audit.record import DifferenceError, game_of, require_recorded_files
 from playout.engine.inputs import Inputs, names_of
 from playout.engine.outcomes import OutcomeError
@@ -20,6 +21,7 @@ from playout.launch.run import all_cores
 from playout.present.totals import Totals
 from playout.sampling.digests import experiment_digest, point_digest
 from playout.store import sealed
+from playout.store.fingerprints import versions
 from playout.store.layout import Layout
 from playout.store.published import Published
 from playout.store.records import Made, Part, Plan
@@ -29,7 +31,12 @@ from playout.store.shards import Shard, ShardReader, write_shard
 Show = Callable[[str, float], None]
 
 
-def audit(target: Path, games: Sequence[Path], sample: int | None, show: Show) -> list[str]:
+class Verdict(NamedTuple):
+    lines: list[str]
+    has_unchecked: bool  # of what it was given
+
+
+def audit(target: Path, games: Sequence[Path], sample: int | None, show: Show) -> Verdict:
     """Say what was checked, or raise the first difference."""
     with TemporaryDirectory(prefix="playout-audit-") as scratch, _as_difference():
         return _Audit(Published(target), Layout(Path(scratch))).run(games, sample, show)
@@ -39,12 +46,13 @@ class _Audit:
     def __init__(self, published: Published, scratch: Layout) -> None:
         self._published, self._manifest, self._scratch = published, published.manifest, scratch
         readers = {name: published.shards(name) for name in self._manifest.experiments}
+        self._rounded: set[str] = set()  # the experiments whose trials' last bits differ here
         self._stored = {name: reader for name, reader in readers.items() if reader}
         self._every = [
             (name, at) for name, each in self._stored.items() for at in range(len(each.shards))
         ]
 
-    def run(self, handed: Sequence[Path], sample: int | None, show: Show) -> list[str]:
+    def run(self, handed: Sequence[Path], sample: int | None, show: Show) -> Verdict:
         if sample and not self._stored:
             raise InputError("--sample checks stored shards, and these results have none")
         count = min(sample or len(self._every), len(self._every))
@@ -67,16 +75,18 @@ class _Audit:
         )
         until = [] if self._presents else ["--until", "simulate"]
         local = executor_arguments(None, all_cores(), self._scratch.root, set())
-        execute(plan, self._scratch, [*local, *until], show)
         try:
+            execute(plan, self._scratch, [*local, *until], show)
             for part in plan.parts:
                 self._check_trials(part)
-            on_files, is_whole = self._check_files()
+            on_files, has_unchecked = self._check_files()
         except DifferenceError as error:
             raise DifferenceError(f"{error}\n{self._likely_cause()}") from error
-        is_whole = is_whole and len(self._stored) == len(plan.parts) and count == len(self._every)
+        is_whole = len(self._stored) == len(plan.parts) and count == len(self._every)
         verdict = "No difference found." if is_whole else "No difference in what was checked."
-        return [*self._on_trials(), *on_files, verdict]
+        if has_unchecked:
+            verdict = "The numbers hold, but not all that was published could be checked."
+        return Verdict([*self._on_trials(), *on_files, verdict], has_unchecked)
 
     def _twins(self, part: Part, chosen: bool) -> list[tuple[Shard, Shard]]:
         """The stored shards that were chosen, or those that were not, each with the plan's."""
@@ -93,49 +103,57 @@ class _Audit:
             write_shard(self._scratch.stored("shards", twin.name), twin.positions, points, dict)
 
     def _check_trials(self, part: Part) -> None:
-        experiment, again = part.experiment, ShardReader(self._scratch, part.played)
-        record, stored = (
-            self._manifest.experiments[experiment.name],
-            self._stored.get(experiment.name),
-        )
+        experiment, name = part.experiment, part.experiment.name
+        again, stored = ShardReader(self._scratch, part.played), self._stored.get(name)
+        record, may_round = self._manifest.experiments[name], not experiment.game.is_built_in
         for shard, twin in self._twins(part, chosen=True):
             for number in shard.points:
-                was, now = (
-                    self._stored[experiment.name].part(shard, number),
-                    again.part(twin, number),
-                )
-                if difference := compare.tallies(was.tallies, record.covered(now.tallies)):
+                was = self._stored[name].part(shard, number).tallies
+                now = record.covered(again.part(twin, number).tallies)
+                if not (difference := compare.tallies(was, now)):
+                    continue
+                if not (may_round and compare.are_alike_but_for_rounding(was, now)):
                     trials = f"the shard of trials {shard.start + 1:,} to {shard.stop:,}"
                     raise DifferenceError(f"{experiment.name_point(number)}: {trials} {difference}")
+                self._rounded.add(name)
         for number, point in enumerate(record.points):
-            digest = point_digest(
-                record.covered(Played.join((stored or again).parts(number)).tallies)
-            )
-            if digest != point.digest:
+            tallies = record.covered(Played.join((stored or again).parts(number)).tallies)
+            if (digest := point_digest(tallies)) == point.digest:
+                continue
+            has_reals = any(tally.kind == "real" for tally in tallies.values())
+            if stored or not (may_round and has_reals and self._presents):
                 raise DifferenceError(
                     f"{experiment.name_point(number)}: the manifest has the digest "
                     f"{point.digest:.16}…, but the trials give {digest:.16}…"
                 )
+            self._rounded.add(name)  # unless its table shows more than rounding
         if experiment_digest(point.digest for point in record.points) != record.digest:
-            raise DifferenceError(f"{experiment.name}: its digest is not that of its points")
+            raise DifferenceError(f"{name}: its digest is not that of its points")
 
     def _check_files(self) -> tuple[list[str], bool]:
-        changes = "; ".join(self._changes_of_setting())
+        """What was checked, and whether any was not."""
+        changes = list(self._changes_of_setting())
         if not self._published.layout:
             lines = ["This is a manifest alone: no shards, tables, figures or report were checked."]
-            return [
-                *lines,
-                f"The setting differs, to no effect: {changes}.",
-            ] if changes else lines, False
+            if changes:
+                lines.append(f"The setting differs, to no effect: {'; '.join(changes)}.")
+            return lines, False
         if not self._presents:
             return [
                 "A game has gained an outcome, so only a whole audit can check the files."
-            ], False
+            ], True
         errors = {}
         for part in self._plan.parts:
             totals = sealed.read(self._scratch.stored("totals", part.totals), Made[Totals])
             errors[part.experiment.name] = totals.content.exact_error
-        return check_files(self._published, Published(self._scratch.root), errors, changes)
+        check = FileCheck(
+            self._published, Published(self._scratch.root), changes, bool(self._rounded)
+        )
+        check.unchecked += [
+            f"{name}: the last bits of its reals, and so its digest"
+            for name in sorted(self._rounded)
+        ]
+        return check.run(errors), bool(check.unchecked)
 
     def _inputs(self, part: Part) -> Inputs:
         reader, inputs = ShardReader(self._scratch, part.played), dict(part.inputs)
@@ -145,7 +163,7 @@ class _Audit:
 
     def _changes_of_setting(self) -> Iterator[str]:
         """How this setting differs from the one that made the results."""
-        here, there = dict(self._plan.versions), dict(self._manifest.versions)
+        here, there = versions(), dict(self._manifest.versions)
         for part in self._plan.parts:
             recorded = self._manifest.experiments[part.experiment.name].libraries
             for name, version in names_of("library", self._inputs(part)).items():
@@ -166,6 +184,10 @@ class _Audit:
                 f"{part.experiment.name} reads the {each}, which may differ"
                 for each in record.private
             ]
+            if not (self._published.layout or part.experiment.game.is_built_in):
+                causes.append(
+                    "this processor may round reals otherwise, which only a folder can show"
+                )
         if not causes:
             return "Code and versions are the manifest's, so the difference is in the results."
         return (
@@ -179,7 +201,8 @@ class _Audit:
             trials = sum(each.trials * len(each.points) for each in self._plan.study.experiments)
             against = "every stored shard and " if self._stored else ""
             played = words.counted(trials, "trial")
-            yield f"Played all {played} again: they match {against}every digest."
+            match = "but for rounding" if self._rounded else f"{against}every digest"
+            yield f"Played all {played} again: they match {match}."
             if self._published.layout and not self._stored:
                 yield "The store lacks these trials, so no stored shards were checked."
             return

@@ -1,6 +1,7 @@
 """The study that a manifest records. It brings in no code but what the auditor hands over."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from playout.engine.game import Game, built_in_games, game_at
 from playout.engine.inputs import Inputs, names_of
 from playout.errors import InputError, PlayoutError
-from playout.store.fingerprints import file_digest
+from playout.store.fingerprints import has_digest
 from playout.store.manifest import ExperimentRecord, Manifest
 from playout.store.published import Published
 from playout.study.config import resolve
@@ -37,7 +38,9 @@ def game_of(published: Published, experiment: str, handed: Sequence[Path]) -> Ga
     files = recorded | names_of("file", published.inputs(experiment))
 
     def unlike(game: Game) -> list[str]:
-        return [name for name, digest in files.items() if file_digest(game.folder / name) != digest]
+        return [
+            name for name, digest in files.items() if not has_digest(game.folder / name, digest)
+        ]
 
     game = min(named, key=lambda game: len(unlike(game)))
     if code := [each for each in unlike(game) if each.endswith(".py") and each[:2] != ".."]:
@@ -49,11 +52,11 @@ def game_of(published: Published, experiment: str, handed: Sequence[Path]) -> Ga
 
 def require_recorded_files(game: Game, record: ExperimentRecord, inputs: Inputs) -> None:
     """Of what the game has read, a file is known by its hash, since it may have been moved."""
-    names = {Path(name).name for name in record.game_files}
     for name in names_of("code", inputs) | names_of("file", inputs):
-        digest = file_digest(file := game.folder / name)
-        if file.name in names and digest not in record.game_files.values():
-            why = "its hash differs" if digest else "it is missing"
+        file = Path(os.path.normpath(game.folder / name))
+        digests = [each for path, each in record.game_files.items() if Path(path).name == file.name]
+        if digests and not any(has_digest(file, each) for each in digests):
+            why = "its hash differs" if file.exists() else "it is missing"
             raise InputError(f"{file} is not what made these results: {why}")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from playout.audit.record import game_of, recorded_study, require_recorded_files
 from playout.engine.game import Game
-from playout.engine.inputs import Inputs, without
+from playout.engine.inputs import Inputs, only
 from playout.engine.outcomes import Outcomes
 from playout.errors import InputError, UnknownNameError, suggest
 from playout.exhibits import words
@@ -17,9 +17,9 @@ from playout.sampling.groups import Values
 from playout.sampling.tally import Tallies
 from playout.store.manifest import Manifest
 from playout.store.published import Published
-from playout.study.config import TRIALS, parameters_of
+from playout.study.config import TRIALS, parameters_of, resolve_one
 from playout.study.document import Document
-from playout.study.model import Experiment
+from playout.study.model import Experiment, as_given
 from playout.study.parameters import BadValueError
 
 
@@ -54,31 +54,48 @@ class Recording:
         record = self.manifest.experiments[self.name]
         require_recorded_files(self.game, record, self.game.inputs_of_play())
         private = {what: was for what, was in self.inputs.items() if what in record.private}
-        values = without(self.inputs, "code", "source", "playout", "library", "file", "variable")
+        values = only(self.inputs, "value")
         private.pop("variable PYTHONPATH", None)  # the modules that it finds are known by hash
         if changed := self.game.first_changed(private | values):
             raise InputError(f"{self.game.path}: the {changed} is not what made these results")
 
 
 def replay(
-    results: Path, name: str, trial: str, at: Sequence[str], games: Sequence[Path]
+    results: Path,
+    name: str,
+    trial: str,
+    at: Sequence[str],
+    games: Sequence[Path],
+    seed: str | None = None,
 ) -> dict[str, Any]:
+    """With a `seed`, `name` is a game, and no results are read."""
     try:
         number = TRIALS.check(trial)
     except BadValueError as error:
         raise InputError(f"TRIAL {error}") from error
+    given = Document({})
+    for assignment in at:
+        given.override(assignment, "--at")
+    if seed is not None:
+        entry = {key: as_given([value]) for key, value in given.tree.items()}
+        experiment = resolve_one(name, seed, entry)
+        return _trial(experiment, experiment.focus, number) | {"published": None}
     with Recording.of(Published(results), name, games).experiment() as experiment:
-        simulator = experiment.simulator(experiment.points.index(_point(experiment, at)))
-        played = simulator.outcomes(range(number - 1, number))
-        outcomes = {outcome: values.item() for outcome, values in played.items()}
-        return {
-            "experiment": name,
-            "trial": number,
-            "published": number <= experiment.trials,
-            "at": experiment.at(simulator.point),
-            "outcomes": outcomes,
-            "details": simulator.ask("describe", outcomes, otherwise={}),
-        }
+        return _trial(experiment, experiment.points.index(_point(experiment, given)), number)
+
+
+def _trial(experiment: Experiment, point: int, number: int) -> dict[str, Any]:
+    simulator = experiment.simulator(point)
+    played = simulator.outcomes(range(number - 1, number))
+    outcomes = {outcome: values.item() for outcome, values in played.items()}
+    return {
+        "experiment": experiment.name,
+        "trial": number,
+        "published": number <= experiment.trials,
+        "at": experiment.at(simulator.point),
+        "outcomes": outcomes,
+        "details": simulator.ask("describe", outcomes, otherwise={}),
+    }
 
 
 def show_trial(as_json: bool, *arguments: Any) -> str:
@@ -87,7 +104,7 @@ def show_trial(as_json: bool, *arguments: Any) -> str:
     if as_json:
         return json.dumps(trial, default=str)
     at = f" at {words.setting(trial['at'], trial['at'])}" if trial["at"] else ""
-    beyond = "" if trial["published"] else " (beyond those published)"
+    beyond = " (beyond those published)" if trial["published"] is False else ""
     lines = [f"{trial['experiment']}{at}, trial {trial['trial']:,}{beyond}"]
     for name, value in (trial["outcomes"] | trial["details"]).items():
         text = words.spell_all(value, most=40) if isinstance(value, list) else words.spell(value)
@@ -95,11 +112,8 @@ def show_trial(as_json: bool, *arguments: Any) -> str:
     return "\n".join(lines)
 
 
-def _point(experiment: Experiment, at: Sequence[str]) -> dict[str, Any]:
+def _point(experiment: Experiment, document: Document) -> dict[str, Any]:
     """The point nearest to the defaults, moved to the values given."""
-    document = Document({})
-    for assignment in at:
-        document.override(assignment, "--at")
     point, parameters = dict(experiment.points[experiment.focus]), parameters_of(experiment.game)
     for name, given in document.tree.items():
         if name not in parameters:

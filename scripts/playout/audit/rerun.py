@@ -1,8 +1,10 @@
 """The plan by which an audit makes a study again, in an empty folder."""
 
 import io
+import re
 from collections.abc import Mapping
 from contextlib import redirect_stdout
+from pathlib import Path
 
 from playout.audit.record import DifferenceError, recorded_study
 from playout.engine.game import Game
@@ -14,6 +16,8 @@ from playout.store.records import Plan
 from playout.store.shards import Shard
 from playout.study.model import Experiment
 from playout.study.rehearsal import rehearse
+
+_VERSION = re.compile(r"\d[\w.+!-]{0,60}|\w{1,12} \w{1,12}", re.ASCII)
 
 
 def plan_again(
@@ -34,11 +38,22 @@ def plan_again(
             shards = (
                 _twins(each, stored[each.name]) if each.name in stored else planner.shards(each)
             )
-            parts.append(planner.part(each, shards))
+            parts.append(part := planner.part(each, shards))
+            if (
+                Path(game_at := manifest.experiments[each.name].game_at).name
+                == Path(part.game_at).name
+            ):
+                part.game_at = game_at
             if each.game.is_built_in:  # any other is the very code that was recorded
                 outcomes = each.simulator(0).play(range(1)).tallies
                 has_gained |= manifest.experiments[each.name].covered(outcomes) != outcomes
-    return planner.plan_of(parts), has_gained
+    plan = planner.plan_of(parts)
+    # The report says where its games were and what made it, and so must this one. Only the forms
+    # of a path and of a version are taken over, so that no sentence can come in with them.
+    are_plain = all(map(_VERSION.fullmatch, manifest.versions.values()))
+    if are_plain and manifest.versions.keys() == plan.versions.keys():
+        plan.versions = manifest.versions
+    return plan, has_gained
 
 
 def _twins(experiment: Experiment, shards: list[Shard]) -> list[Shard]:

@@ -2,22 +2,27 @@
 
 import inspect
 import os
+import secrets
+import shutil
 import sys
+import tempfile
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from types import ModuleType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
-from playout.bundle import PACKAGE
-from playout.engine.importing import Importer, is_installed
-from playout.engine.inputs import Inputs, Watch, without
+from playout.bundle import PACKAGE, is_installed
+from playout.engine.importing import Importer, callers_modules
+from playout.engine.inputs import Inputs, Watch, names_of, only, without
+from playout.engine.listening import Variables, listening
 from playout.engine.values import UsedValues
-from playout.errors import InputError
+from playout.errors import InputError, UnknownNameError
 from playout.sampling.blocks import SHORTEST
+from playout.whereabouts import doing
 
 DEFAULT_BLOCK_TRIALS = 1 << 12
 LONGEST_BLOCK = 1 << 20
@@ -33,12 +38,17 @@ _PARTS = {
 _PART_OF = {hook: part for part, hooks in _PARTS.items() for hook in hooks}
 _BUILT_IN = PACKAGE / "games"
 _PLAYING_MODULES = ("playout.games.", "playout.sampling.")
+_PASSING = Path(tempfile.gettempdir(), f"playout-{secrets.token_hex(8)}")
 
 Point = dict[str, Any]
 
 
 class RefusalError(InputError):
     """A game's `check` or `fit` will not take these parameters."""
+
+    def __init__(self, reason: str, point: Point) -> None:
+        super().__init__(reason)
+        self.point = point
 
 
 def built_in_games() -> list[str]:
@@ -64,6 +74,8 @@ class Game:
         self._modules: dict[Path, ModuleType] = {}
         self._hooks: dict[str, Any] = {}
         self.as_imported: Inputs = {}  # the code that plays, and the values that it uses
+        self._keywords: dict[str, list[str]] = {}
+        self._variables: Variables = {}
         self._is_running = False
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -83,7 +95,12 @@ class Game:
         if self.hook(name) is None:
             return otherwise
         with self.running(name):
-            result = self.bound(name, arguments, after=len(given))(*given)
+            try:
+                result = self.bound(name, arguments, after=len(given))(*given)
+            except ValueError as error:
+                if name in ("check", "fit") and type(error) is ValueError:
+                    raise RefusalError(str(error), arguments) from error
+                raise
             return list(result) if inspect.isgenerator(result) else result
 
     def bound(self, name: str, arguments: Point, after: int) -> Callable[..., Any]:
@@ -98,8 +115,11 @@ class Game:
 
     def takes(self, hook: str, offered: Iterable[str], after: int = 0) -> list[str]:
         """Those of the offered names that a hook accepts, after its first few arguments."""
-        names = _keywords(self.hook(hook), after)
-        return [name for name in offered if name in names or "**" in names]
+        if hook not in self._keywords:
+            declared = inspect.signature(self.hook(hook)).parameters.values()
+            self._keywords[hook] = ["**" if p.kind is p.VAR_KEYWORD else p.name for p in declared]
+        names = self._keywords[hook]
+        return [name for name in offered if name in names[after:] or "**" in names]
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -121,7 +141,9 @@ class Game:
     @cached_property
     def defaults(self) -> Point:
         given = self.parameters.values()
-        return {each.name: each.default for each in given if each.default is not each.empty}
+        return {
+            each.name: as_lists(each.default) for each in given if each.default is not each.empty
+        }
 
     @cached_property
     def block_trials(self) -> int:
@@ -152,61 +174,79 @@ class Game:
         if not self.is_built_in:
             self.watch.note("library python")
             self.watch.note("library numpy")
-            self.watch.note_named(texts)
+            self.watch.note_named(set(texts))
         return dict(self.watch.seen)
 
     def inputs_of_play(self, texts: Iterable[str] = ()) -> Inputs:
-        """What its trials depend on, which the wording of its code is not."""
-        return without(self.inputs({*texts, *self.watch.texts_of_play}), "source")
+        """What its trials depend on, which the wording of its code and its other hooks are not."""
+        return without(self.inputs({*texts, *self.watch.texts_of_play}), "source", "values")
 
     def inputs_of_hooks(self) -> Inputs:
         return self.inputs(self.watch.texts - self.watch.texts_of_play)
 
     def first_changed(self, inputs: Inputs) -> str | None:
-        self.hook("play")  # which finds the values that it uses
-        return self.watch.first_changed(inputs)
+        self.hook("play")
+        for name in names_of("values", inputs).keys() & self.files:  # which an import finds
+            self._module(self.folder / name)
+        return next((what for what, was in inputs.items() if self.watch.state(what) != was), None)
 
     def used_values(self) -> UsedValues:
         """The module-level values that `play` uses, as they are now."""
         play = getattr(self._modules[self._file("play")], "play", None)
-        return UsedValues("play", play, self._importer.names, self.folder)
+        return UsedValues("play", play, self._own_modules(), self.folder)
 
     @contextmanager
     def running(self, hook: str) -> Iterator[None]:
         """Run the game's code, and put any failure in its author's terms."""
         was_running, self._is_running = self._is_running, True
         try:
-            with nullcontext() if was_running or self.is_built_in else self._at_home():
+            with nullcontext() if was_running or self.is_built_in else self._at_home(hook):
                 yield
-        except InputError:
+        except KeyboardInterrupt as error:
+            if not (was_running or self.is_built_in) and (line := self._line_of(error)):
+                error.add_note(f"The game was at {line[0]}.")
             raise
         except (Exception, SystemExit) as error:
-            if hook in ("check", "fit") and type(error) is ValueError:
-                raise RefusalError(str(error)) from error
+            if isinstance(error, InputError) and not isinstance(error, UnknownNameError):
+                raise
             raise InputError(self._describe(error, hook)) from error
         finally:
             self._is_running = was_running
 
     @contextmanager
-    def _at_home(self) -> Iterator[None]:
+    def _at_home(self, hook: str) -> Iterator[None]:
         """In its own folder, a relative path means the same in a rehearsal, a job and an audit."""
-        with chdir(self.folder), self._importer.open(), self.watch.active():
+        with (
+            chdir(self.folder),
+            self._importer.open(),
+            listening(self.watch, self._variables),
+            _no_numba_cache(),
+            doing(f"`{hook}` of {self.path}"),
+        ):
             yield
 
     @cached_property
     def _importer(self) -> Importer:
-        watch = self.watch
-        return Importer(self.folder, watch.read_source, lambda name: watch.note(f"library {name}"))
+        return Importer(self.folder, self.watch)
+
+    def _own_modules(self) -> Collection[str]:
+        return self._importer.names
 
     def _describe(self, error: BaseException, hook: str) -> str:
         if isinstance(error, SyntaxError):
             return f"{error.filename} line {error.lineno}: {type(error).__name__}: {error.msg}"
-        what = f"{type(error).__name__}: {error}"
+        what = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        if line := self._line_of(error):
+            return f"{line[0]}: {what}\n    {line[1]}"
+        return f"{self.path}: could not use `{hook}`: {what}"
+
+    def _line_of(self, error: BaseException) -> tuple[str, str] | None:
+        """The last of the author's own that it passed through: its place, and its text."""
         for frame in reversed(traceback.extract_tb(error.__traceback__)):
             is_own = not (frame.filename.startswith("<frozen") or is_installed(frame.filename))
-            if (is_own and frame.line) or Path(frame.filename).parent == self.folder:
-                return f"{frame.filename} line {frame.lineno}: {what}\n    {frame.line}"
-        return f"{self.path}: could not use `{hook}`: {what}"
+            if frame.line and (is_own or Path(frame.filename).parent == self.folder):
+                return f"{frame.filename} line {frame.lineno}", frame.line
+        return None
 
     def _file(self, part: str) -> Path:
         if not self.is_folder:
@@ -221,15 +261,21 @@ class Game:
                     self._modules[file] = import_module(f"playout.games.{self.name}.{file.stem}")
                     return self._modules[file]
                 self._modules[file] = self._importer.load(file)
-                if file == self._file("play"):  # before any call can change them
-                    self._note_values()
+                self.watch.accept_own_writes()
+                self._note_values(file)
         return self._modules[file]
 
-    def _note_values(self) -> None:
-        values = self.used_values()
-        self.watch.texts_of_play |= values.texts
-        self.watch.seen |= {f"value {name}": each for name, each in values.digests.items()}
-        self.as_imported = without(self.watch.seen, "source", "file", "variable", "library")
+    def _note_values(self, file: Path) -> None:
+        """Before any call can change them."""
+        hooks = [getattr(self._modules[file], name, None) for name in _PART_OF]
+        others = UsedValues("hooks", hooks, self._own_modules(), self.folder)
+        self.watch.texts |= others.texts
+        self.watch.seen[f"values {file.name}"] = others.digest
+        if file == self._file("play"):
+            values = self.used_values()
+            self.watch.texts_of_play |= values.texts
+            self.watch.seen |= {f"value {name}": each for name, each in values.digests.items()}
+            self.as_imported = only(self.watch.seen, "code", "value")
 
     def _fresh(self, name: str, value: Any) -> Any:
         """A list as the game declares it, and a copy, so no block sees what another changed."""
@@ -237,6 +283,8 @@ class Game:
             return value
         declared = self.parameters.get(name)
         items = [self._fresh("", item) for item in value] if _is_nested(value) else list(value)
+        if declared and is_mapping(declared):
+            return dict(items)
         return tuple(items) if declared and _wants_tuple(declared) else items
 
 
@@ -254,17 +302,39 @@ class FunctionGame(Game):
         )
         self._modules[self.path] = module
 
-    def used_values(self) -> UsedValues:
-        return UsedValues("play", self.hook("play"), {self.hook("play").__module__}, self.folder)
+    def _at_home(self, hook: str) -> AbstractContextManager[None]:  # type: ignore[override]
+        return listening(self.watch, self._variables)
 
-    def _at_home(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        return nullcontext()
+    def _own_modules(self) -> Collection[str]:
+        return {"__main__", *callers_modules()}
 
 
-@cache
-def _keywords(function: Callable[..., Any], positional: int) -> tuple[str, ...]:
-    later = list(inspect.signature(function).parameters.values())[positional:]
-    return tuple("**" if each.kind is each.VAR_KEYWORD else each.name for each in later)
+@contextmanager
+def _no_numba_cache() -> Iterator[None]:
+    """Numba's would outlive an edit to any other file or value, so it goes where it cannot last."""
+    config = sys.modules.get("numba.core.config", ModuleType("not imported yet"))
+    usual = getattr(config, "CACHE_DIR", "")
+    vars(config)["CACHE_DIR"] = os.environ["NUMBA_CACHE_DIR"] = f"{_PASSING}/__pycache__"
+    try:
+        yield
+    finally:
+        vars(sys.modules.get("numba.core.config", config))["CACHE_DIR"] = usual
+        shutil.rmtree(_PASSING, ignore_errors=True)
+
+
+def as_lists(value: Any) -> Any:
+    """A mapping is kept as a list of its pairs, since their order may matter to a game."""
+    return [list(pair) for pair in value.items()] if isinstance(value, Mapping) else value
+
+
+def is_mapping(parameter: inspect.Parameter) -> bool:
+    def holds(kind: Any) -> bool:
+        origin = get_origin(kind) or kind
+        if origin in (Annotated, Union, UnionType):
+            return any(map(holds, get_args(kind)))
+        return origin in (dict, Mapping)
+
+    return isinstance(parameter.default, Mapping) or holds(parameter.annotation)
 
 
 def _is_nested(items: list[Any]) -> bool:

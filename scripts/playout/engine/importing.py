@@ -5,7 +5,6 @@ Cached bytecode is trusted on a file's size and time, so it can outlive an edit.
 
 import importlib
 import sys
-import sysconfig
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -13,16 +12,10 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from playout.bundle import PACKAGE
+from playout.bundle import is_installed
+from playout.engine.inputs import Watch
 
 _PACKAGE = "_playout_game"  # so that `from .play import ...` works, and no name clashes
-_PYTHON = (sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), str(PACKAGE))
-
-
-def is_installed(path: str) -> bool:
-    """Is this file part of Python, of playout or of a library?"""
-    inside = tuple(f"{folder}/" for folder in _PYTHON)
-    return path.startswith(inside) or "/site-packages/" in path or "/dist-packages/" in path
 
 
 class _SourceLoader(SourceFileLoader):
@@ -37,20 +30,14 @@ class _SourceLoader(SourceFileLoader):
 class Importer:
     """While it is open, Python's modules are the installed ones and those of one game."""
 
-    def __init__(
-        self, folder: Path, read: Callable[[str], bytes], note_library: Callable[[str], None]
-    ) -> None:
-        self._read, self._note_library = read, note_library
+    def __init__(self, folder: Path, watch: Watch) -> None:
+        self._watch, self._read = watch, watch.read_source
         package = ModuleSpec(_PACKAGE, None, is_package=True)
         package.submodule_search_locations = [str(folder)]
         self._modules = {_PACKAGE: module_from_spec(package)}
         self._path = [*sys.path, str(folder)]  # last, so that a `random.py` there breaks nothing
         self.names = {_PACKAGE}
-        self._callers = {
-            name
-            for name, module in list(sys.modules.items())
-            if name != "__main__" and _is_own(getattr(module, "__spec__", None))
-        }
+        self._callers = callers_modules()
 
     @contextmanager
     def open(self) -> Iterator[None]:
@@ -90,8 +77,16 @@ class Importer:
             elif spec.origin and Path(spec.origin).is_file():  # an extension module
                 self._read(spec.origin)
         elif spec and "." not in name and name not in sys.stdlib_module_names:
-            self._note_library(name)
+            self._watch.note(f"library {name}")
+        elif not spec:
+            self._watch.note_missing(name, path or sys.path)
         return spec
+
+
+def callers_modules() -> set[str]:
+    """Those that this process has from neither Python nor a library."""
+    specs = {name: getattr(each, "__spec__", None) for name, each in list(sys.modules.items())}
+    return {name for name, spec in specs.items() if name != "__main__" and _is_own(spec)}
 
 
 def _is_own(spec: ModuleSpec | None) -> bool:

@@ -7,28 +7,25 @@ its state. It is used again only while they all have the same state.
 import hashlib
 import os
 import re
+import sqlite3
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
-from importlib.util import find_spec, source_from_cache
+from collections.abc import Collection
+from contextlib import closing, suppress
+from functools import lru_cache
+from importlib.util import source_from_cache
 from pathlib import Path
-from types import FrameType
-from typing import Any
-from urllib.parse import unquote, urlsplit
 
-from playout.bundle import PACKAGE
-from playout.engine.importing import is_installed
+from playout.bundle import PACKAGE, is_installed
+from playout.engine.libraries import release
+from playout.engine.listening import deaf, is_heard, variable
 from playout.engine.sources import Rules, rules_in
 
 Inputs = dict[str, str]
 
-_SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/share/zoneinfo/", "/usr/share/fonts/")
-_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_EXCL | os.O_APPEND
-# These tell one job from another, and say nothing of a game.
-_OF_THE_JOB = re.compile(r"_|SHLVL|(OLD)?PWD|HOSTNAME|TE?MP(DIR)?|\w+_THREADS|(SLURM|SNAKEMAKE)\w+")
+ABSENT = "absent"
 
-_watches: list["Watch"] = []
+_SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/share/zoneinfo/", "/usr/share/fonts/")
+_FILE_NAME = re.compile(r"\S*\.[A-Za-z]\w{0,9}")
 
 
 class Watch:
@@ -39,22 +36,10 @@ class Watch:
         self.texts_of_play: set[str] = set()
         self._written: set[str] = set()
 
-    @contextmanager
-    def active(self) -> Iterator[None]:
-        _listen()
-        usual = os.environ.__class__
-        _watches.append(self)
-        os.environ.__class__ = _Environ
-        try:
-            yield
-        finally:
-            os.environ.__class__ = usual
-            _watches.pop()
-
     def read_source(self, path: str) -> bytes:
         """The very bytes that are hashed are the ones that run."""
         name = os.path.relpath(path, self._folder)
-        with _unwatched():
+        with deaf():
             source = Path(path).read_bytes()
         if not path.endswith(".py"):
             self.note_file(path)
@@ -69,48 +54,76 @@ class Watch:
 
     def note(self, what: str) -> None:
         if what not in self.seen:
+            self.seen[what] = ABSENT  # until it is known, as finding out may come back here
             self.seen[what] = self.state(what)
 
-    def note_file(self, path: str, is_written: bool = False) -> None:
+    def note_file(self, path: str, is_written: bool = False, kind: str = "file") -> None:
         path = os.path.abspath(path)  # noqa: PTH100 (a link keeps its name)
         if "/__pycache__/" in path:  # Python looks there first for a module that is loaded by path
             with suppress(ValueError):
                 self.note_file(source_from_cache(path))
         elif is_written:
             self._written.add(path)
-        elif not (path in self._written or path.startswith(_SYSTEM) or is_installed(path)):
-            self.note(f"file {os.path.relpath(path, self._folder)}")
+        elif not (path in self._written or path.startswith(_SYSTEM) or is_installed(f"{path}/")):
+            self.note(f"{kind} {os.path.relpath(path, self._folder)}")
 
-    def note_named(self, texts: Iterable[str]) -> None:
-        """C code opens files unseen, so any text that names one counts as reading it."""
-        for text in filter(str.isprintable, sorted(texts)):
-            path = os.path.join(self._folder, os.path.expanduser(text))  # noqa: PTH111, PTH118
+    def note_missing(self, module: str, folders: Collection[str]) -> None:
+        """A game may do without a module until there is one."""
+        if is_heard(sys._getframe(2)):
+            for path in (Path(folder, module.rpartition(".")[2]) for folder in folders):
+                self.note_file(f"{path}.py")
+                self.note_file(f"{path}/__init__.py")
+            if "." not in module:
+                self.note(f"library {module}")
+
+    def note_named(self, texts: Collection[str]) -> None:
+        """C code opens files unseen, and a game may only look for one, so naming is reading."""
+        names = sorted(os.path.expanduser(each) for each in texts if each.isprintable())  # noqa: PTH111
+        here = [self._folder / name for name in names]
+        folders = set(filter(os.path.isdir, here))  # Path's own tests raise for a long text
+        within = (
+            folder / name for folder in folders for name in filter(_FILE_NAME.fullmatch, names)
+        )
+        for path in [*here, *filter(os.path.isfile, within)]:
             is_module = f"code {os.path.relpath(path, self._folder)}" in self.seen
-            if os.path.isfile(path) and not is_module:  # noqa: PTH113 (Path's raises for long text)
-                self.note_file(path)
+            if (os.path.isfile(path) or _FILE_NAME.fullmatch(path.name)) and not is_module:  # noqa: PTH113
+                self.note_file(str(path))
+
+    def accept_own_writes(self) -> None:
+        """After an import, which may have filled a cache or a database that it then read."""
+        for name, was in names_of("file", self.seen).items():
+            if name.endswith("-wal") or (now := self.state(f"file {name}")) == was:
+                continue
+            self.seen[f"file {name}"] = now
+            if f"file {name}-wal" in self.seen:  # each writing changes its bytes, if not its rows
+                for file in name, f"{name}-wal":
+                    del self.seen[f"file {file}"]
+                    self._written.add(os.path.normpath(self._folder / file))
+                self.note(f"database {name}")
 
     def state(self, what: str) -> str:
         kind, _, name = what.partition(" ")
-        file = Path(os.path.normpath((PACKAGE if kind == "playout" else self._folder) / name))
-        with _unwatched():
-            if kind == "variable":
-                return _sha256(os.fsencode(os.environ[name])) if name in os.environ else "absent"
-            if kind == "library":
-                return _release(name)
-            if kind == "value":
-                return self.seen.get(what, "absent")
-            try:
-                if kind in ("code", "playout"):
-                    return self._rules(file, file.read_bytes()).digest
-                status = file.stat()
-                if file.is_file() and status.st_size:
-                    return _file_digest(file, status.st_size, status.st_ctime_ns, status.st_ino)
-                return _sha256(b"") if file.is_file() and not name.endswith("-wal") else "absent"
-            except OSError:
-                return "absent"
-
-    def first_changed(self, inputs: Inputs) -> str | None:
-        return next((what for what, was in inputs.items() if self.state(what) != was), None)
+        path = Path(os.path.normpath((PACKAGE if kind == "playout" else self._folder) / name))
+        with deaf(), suppress(OSError, sqlite3.Error):
+            match kind:
+                case "variable" if (value := variable(name)) is not None:
+                    return _sha256(os.fsencode(value))
+                case "library":
+                    return release(name)
+                case "value" | "values":
+                    return self.seen.get(what, ABSENT)
+                case "code" | "playout":
+                    return self._rules(path, path.read_bytes()).digest
+                case "listing":
+                    files = (each for each in path.glob("[!.]*") if each.is_file() or name != ".")
+                    return _sha256(b"/".join(sorted(os.fsencode(each.name) for each in files)))
+                case "database":
+                    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+                        return _sha256("".join(database.iterdump()).encode())
+                case "file" | "source" if path.is_file():
+                    if (status := path.stat()).st_size or not name.endswith("-wal"):
+                        return _file_digest(path, status.st_size, status.st_ctime_ns, status.st_ino)
+        return ABSENT
 
     def _rules(self, file: Path, source: bytes) -> Rules:
         return rules_in(source, self._other_hooks if file == self._play_file else frozenset())
@@ -122,51 +135,12 @@ def names_of(kind: str, inputs: Inputs) -> dict[str, str]:
     return {name: state for (each, _, name), state in pairs if each == kind}
 
 
+def only(inputs: Inputs, *kinds: str) -> Inputs:
+    return {what: state for what, state in inputs.items() if what.split()[0] in kinds}
+
+
 def without(inputs: Inputs, *kinds: str) -> Inputs:
     return {what: state for what, state in inputs.items() if what.split()[0] not in kinds}
-
-
-class _Environ(os._Environ):  # type: ignore[type-arg]
-    def __getitem__(self, name: str) -> Any:
-        if _watches and not _OF_THE_JOB.fullmatch(name) and _is_for_the_game(sys._getframe(1)):
-            _watches[-1].note(f"variable {name}")
-        return super().__getitem__(name)
-
-
-@cache
-def _listen() -> None:
-    def hear(event: str, details: tuple[Any, ...]) -> None:
-        if not _watches or event not in ("open", "sqlite3.connect"):
-            return
-        if isinstance(details[0], int) or not _is_for_the_game(sys._getframe(1)):
-            return
-        path = os.fsdecode(details[0])
-        if event == "open":
-            _watches[-1].note_file(path, is_written=bool(details[2] & _WRITING))
-        elif path:
-            database = unquote(urlsplit(path).path) if path.startswith("file:") else path
-            for file in database, f"{database}-wal":  # which holds the latest changes
-                _watches[-1].note_file(file)
-
-    sys.addaudithook(hear)
-
-
-def _is_for_the_game(frame: FrameType | None) -> bool:
-    """What a library reads as it is imported is its own business."""
-    while frame and ((file := frame.f_code.co_filename).startswith("<") or is_installed(file)):
-        if frame.f_code.co_name == "<module>" or file.startswith(str(PACKAGE)):
-            return False
-        frame = frame.f_back
-    return True
-
-
-@contextmanager
-def _unwatched() -> Iterator[None]:
-    paused, _watches[:] = _watches[:], []
-    try:
-        yield
-    finally:
-        _watches[:] = paused
 
 
 def _sha256(data: bytes) -> str:
@@ -177,29 +151,3 @@ def _sha256(data: bytes) -> str:
 def _file_digest(file: Path, *signs_of_change: int) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-@cache
-def _release(module: str) -> str:
-    """A library's version, and a hash of its files, since one version may be installed twice."""
-    if module == "python":
-        return f"{sys.version_info.major}.{sys.version_info.minor}"
-    if module == "numpy":  # every game has it, and need not wait for the search below
-        return str(sys.modules[module].__version__)
-    from importlib.metadata import distribution
-
-    releases = [distribution(name) for name in sorted(set(_distributions().get(module, [])))]
-    records = [line for each in releases for line in (each.read_text("RECORD") or "").splitlines()]
-    files = [line for line in records if line.startswith(module) and "sha256=" in line]
-    files = [line for line in files if ".dist-info/" not in line]
-    if not files and (spec := find_spec(module)) and spec.has_location and spec.origin:
-        files = [_file_digest(Path(spec.origin))]
-    versions = " ".join(each.version for each in releases) or "unknown"
-    return f"{versions} ({_sha256(''.join(sorted(files)).encode()):.8})"
-
-
-@cache
-def _distributions() -> dict[str, list[str]]:
-    from importlib.metadata import packages_distributions
-
-    return dict(packages_distributions())

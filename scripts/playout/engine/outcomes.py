@@ -17,12 +17,16 @@ Outcomes = dict[str, Values]
 class OutcomeError(Exception):
     """Its message completes a sentence that starts with the call of `play`."""
 
+    place: int | None = None  # of the trial at fault, among those wanted
+
 
 def as_outcomes(returned: Any, trials: int, wanted: slice | None = None) -> Outcomes:
-    """The `wanted` ones of a block's trials. The others may hold any value."""
-    if not (type(returned) is dict or isinstance(returned, Mapping)) or not (
-        0 < len(returned) <= MOST_OUTCOMES
+    """The `wanted` ones of a block's trials. The others may hold any number."""
+    if type(returned) is not dict and (
+        isinstance(returned, Mapping) or hasattr(returned, "columns")
     ):
+        returned = dict(returned.items())  # a data frame too
+    if type(returned) is not dict or not 0 < len(returned) <= MOST_OUTCOMES:
         raise OutcomeError(
             f"must return a dict of 1 to {MOST_OUTCOMES} outcomes, such as "
             f'{{"won": array}}, but returned this {type(returned).__name__}: {returned!r:.60}'
@@ -55,8 +59,11 @@ def _as_values(name: str, values: Any, trials: int, wanted: slice | None) -> Val
     if kind not in "fO":
         raise OutcomeError(f"must return booleans, whole numbers or reals in `{name}`")
     if not (np.maximum.reduce(abs(numbers)) <= (LARGEST if kind == "O" else np.float64(LARGEST))):
-        found = "NaN" if (numbers != numbers).any() else f"a value beyond ±{LARGEST:g}"
-        raise OutcomeError(f"returned {found} in `{name}`: every trial needs a number")
+        place = next(at for at, each in enumerate(numbers.tolist()) if not abs(each) <= LARGEST)
+        found = "NaN" if numbers[place] != numbers[place] else f"a value beyond ±{LARGEST:g}"
+        error = OutcomeError(f"returned {found} in `{name}`: every trial needs a number")
+        error.place = place
+        raise error
     return numbers
 
 

@@ -1,17 +1,20 @@
 """Playing the trials of one point, block by block."""
 
+import json
 import random
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from playout.engine.game import Game, Point
+from playout.engine.game import FunctionGame, Game, Point
 from playout.engine.outcomes import OutcomeError, Outcomes, as_outcomes, check_names
+from playout.engine.warned import Warned, add, counting
 from playout.errors import InputError
 from playout.sampling.blocks import block_at, blocks_over
 from playout.sampling.groups import Values
@@ -19,8 +22,11 @@ from playout.sampling.marks import MARKED_BLOCKS, Mark
 from playout.sampling.running import RunningTally
 from playout.sampling.streams import canonical, point_key, streams
 from playout.sampling.tally import Tallies
+from playout.whereabouts import describe, doing, reach
 
 ONLY_RNG = "All its randomness must come from `rng`, or no result can be recomputed."
+
+_MOST_SUSPECTS = 4  # blocks of a run of trials that drew on the system, and are played twice
 
 
 class Played(NamedTuple):
@@ -28,12 +34,13 @@ class Played(NamedTuple):
 
     tallies: Tallies
     marks: list[Mark]
+    warned: Warned
 
     @staticmethod
     def join(parts: Iterable["Played"]) -> "Played":
         """Add up runs of trials, with only a few in memory at a time."""
         running: dict[str, RunningTally] = {}
-        marks = []
+        marks, warned = [], Warned()
         for part in parts:
             running = running or {name: RunningTally() for name in part.tallies}
             if part.tallies.keys() != running.keys():
@@ -41,7 +48,8 @@ class Played(NamedTuple):
             for name, tally in part.tallies.items():
                 running[name].add_tally(tally)
             marks += part.marks
-        return Played({name: each.total() for name, each in running.items()}, marks)
+            add(warned, part.warned)
+        return Played({name: each.total() for name, each in running.items()}, marks, warned)
 
 
 @dataclass(frozen=True)
@@ -55,20 +63,23 @@ class Simulator:
 
     @cached_property
     def key(self) -> bytes:
+        return point_key(self.game.name, self._changed)
+
+    @cached_property
+    def _changed(self) -> Point:
         usual = self.game.defaults
-        changed = {
+        return {
             name: value
             for name, value in self.point.items()
             if name not in usual or canonical(value) != canonical(usual[name])
         }
-        return point_key(self.game.name, changed)
 
     def ask(self, hook: str, *given: Any, otherwise: Any = None) -> Any:
         return self.game.ask(hook, *given, arguments=self.point | self.fitted, otherwise=otherwise)
 
     def outcomes(self, positions: range) -> Outcomes:
         """The outcomes of a run of trials."""
-        with self._playing():
+        with self._playing({}):
             blocks = self._blocks(positions)  # copied, as the game may use its arrays again
             return _joined({n: each.copy() for n, each in block.items()} for *_, block in blocks)
 
@@ -87,8 +98,11 @@ class Simulator:
         running: dict[str, RunningTally] = {}
         marks, marked = [], 0 if self.game.is_built_in else MARKED_BLOCKS
         before = global_generators() if marked else {}
-        with self._playing():
+        suspects: list[Mark] = []
+        with self._playing(warned := Warned()), _sensing_entropy() as sensed:
             for number, start, stop, outcomes in self._blocks(positions):
+                if start == positions.start != block_at(start, self.game.block_trials).start:
+                    warned.clear()  # whoever played the start of this block has counted them
                 if outcomes.keys() != running.keys():
                     if running:
                         raise _other_outcomes(running, outcomes)
@@ -99,10 +113,23 @@ class Simulator:
                     running[name].add(values)
                 if number < marked or (marked and stop == positions.stop):
                     marks.append(Mark.of(start, stop, outcomes))
+                if sensed and len(suspects) < _MOST_SUSPECTS:
+                    suspects.append(Mark.of(start, stop, outcomes))
+                    sensed.clear()
+        if not all(mark.fits(self.outcomes(range(mark.start, mark.stop))) for mark in suspects):
+            raise self.mistake(
+                f"makes a generator with no seed, and so gives different outcomes. {ONLY_RNG}"
+            )
         for module in [each for each in before if global_generators()[each] != before[each]]:
             if not self._seeds(module):
                 raise self.mistake(f"draws from the `{module}` module. {ONLY_RNG}")
-        return Played({name: each.total() for name, each in running.items()}, marks)
+        return Played({name: each.total() for name, each in running.items()}, marks, warned)
+
+    def play_block(self, rng: np.random.Generator, trials: int) -> None:
+        """Play the first block on a stream that the caller keeps."""
+        with self._playing({}):
+            reach(1, trials)
+            self.ask("play", rng, trials)
 
     def join(self, parts: Iterable[Played]) -> Played:
         try:
@@ -127,18 +154,32 @@ class Simulator:
             if first < start or end > stop:
                 wanted = slice(max(start - first, 0), stop - first)
                 first, end = max(first, start), min(end, stop)
-            outcomes = as_outcomes(play(rng, trials), trials, wanted)
+            reach(first + 1, end)
+            try:
+                outcomes = as_outcomes(play(rng, trials), trials, wanted)
+            except OutcomeError as error:
+                if error.place is not None:
+                    reach(first + 1 + error.place, first + 1 + error.place)
+                raise
             if first == start:
                 check_names(outcomes)
             yield number, first, end, outcomes
 
     @contextmanager
-    def _playing(self) -> Iterator[None]:
-        with self.game.running("play"):
+    def _playing(self, warned: Warned) -> Iterator[None]:
+        """Any failure gains its point, its trials and a command that repeats it."""
+        changed, game = self._changed, self.game
+        at = ", ".join(f"{name}={value!r:.40}" for name, value in self.point.items())
+        repeat = partial(_replay_command, game, self.seed, changed)
+        with game.running("play"), counting(warned), doing(f"{game.name}({at})", repeat):
             try:
-                yield
-            except OutcomeError as error:
-                raise self.mistake(str(error)) from error
+                with game.running("play"):
+                    try:
+                        yield
+                    except OutcomeError as error:
+                        raise self.mistake(str(error)) from error
+            except InputError as error:
+                raise InputError(f"{error}\nThat was in {describe()}") from error.__cause__
 
     def _seeds(self, module: str) -> bool:
         """Does each call seed this global generator, and not so that blocks repeat their draws?"""
@@ -149,6 +190,15 @@ class Simulator:
             ends.append(global_generators()[module])
         first, again, other, longer = ends
         return bool(first == again and (first != other or first == longer))
+
+
+def _replay_command(game: Game, seed: int, changed: Point, trial: str) -> str:
+    if isinstance(game, FunctionGame):
+        return "make the same call again"
+    spelt = {name: json.dumps(value, ensure_ascii=False) for name, value in changed.items()}
+    at = [word for name, text in spelt.items() for word in ("--at", f"{name}={text}")]
+    rest = shlex.join(["--seed", str(seed), *at]).replace("Infinity", ".inf")
+    return f"playout replay {shlex.quote(game.location)} {trial} {rest}"
 
 
 def _joined(parts: Iterable[Outcomes]) -> Outcomes:
@@ -164,6 +214,22 @@ def _other_outcomes(first: Iterable[str], then: Iterable[str]) -> OutcomeError:
         f"must return the same outcomes each time, but returned "
         f"{', '.join(first)} and then {', '.join(map(str, then))}"
     )
+
+
+@contextmanager
+def _sensing_entropy() -> Iterator[set[int]]:
+    """NumPy asks the system through this, for a generator with no seed. That may do no harm."""
+    sensed, usual = set[int](), vars(random)["_urandom"]
+
+    def sense(size: int) -> Any:
+        sensed.add(size)
+        return usual(size)
+
+    vars(random)["_urandom"] = sense
+    try:
+        yield sensed
+    finally:
+        vars(random)["_urandom"] = usual
 
 
 def global_generators() -> dict[str, Any]:

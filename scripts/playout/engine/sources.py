@@ -1,6 +1,7 @@
 """What a Python file says of how a game is played, without what only explains or presents it."""
 
 import ast
+import builtins
 import hashlib
 from collections.abc import Collection
 from functools import cache
@@ -14,13 +15,16 @@ class Rules(NamedTuple):
 
 @cache
 def rules_in(source: bytes, other_hooks: frozenset[str] = frozenset()) -> Rules:
-    """Leaves out comments, docstrings, error messages, and what only `other_hooks` need."""
+    """Less comments, docstrings, error messages, and what only a script or `other_hooks` need."""
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):  # importing the file will say where
         return Rules("unreadable", frozenset())
-    tree = _Wordless().visit(tree)
-    if other_hooks:
+    nodes = list(ast.walk(tree))
+    reads_errors = any(isinstance(node, ast.ExceptHandler) and node.name for node in nodes)
+    tree = _Wordless(keeps_messages=reads_errors).visit(tree)
+    names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+    if other_hooks and not names & {"globals", "eval", "modules"}:  # which may reach anything
         tree.body = _needed_to_play(tree.body, other_hooks)
     constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
     texts = frozenset(each for each in constants if isinstance(each, str))
@@ -28,11 +32,23 @@ def rules_in(source: bytes, other_hooks: frozenset[str] = frozenset()) -> Rules:
 
 
 class _Wordless(ast.NodeTransformer):
+    def __init__(self, keeps_messages: bool) -> None:
+        self._keeps_messages = keeps_messages
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        return node.orelse if ast.unparse(node.test) == "__name__ == '__main__'" else node
+
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
 
     def visit_Raise(self, node: ast.Raise) -> ast.AST:
-        if isinstance(call := node.exc, ast.Call):
+        call = node.exc
+        if (
+            isinstance(call, ast.Call)
+            and hasattr(builtins, ast.unparse(call.func))
+            and not self._keeps_messages
+        ):
             call.args = [each for each in call.args if not _is_message(each)]
         return node
 

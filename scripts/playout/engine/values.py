@@ -25,14 +25,20 @@ class UsedValues:
         self._pending, self._followed = [(name, function)], set[int]()
         while self._pending:
             name, value = self._pending.pop()
-            self.digests[name] = self._digest((self.digests[name], value))
+            self.digests[name] = self._digest(self.digests[name] + self._digest(value))
+
+    @property
+    def digest(self) -> str:
+        return self._digest(sorted(self.digests.items()))
 
     def _digest(self, value: Any) -> str:
         digest = hashlib.sha256()
         pickler = _Pickler(SimpleNamespace(write=digest.update), protocol=5)
         pickler.persistent_id = self._stand_in  # type: ignore[method-assign]
-        with suppress(RecursionError, pickle.PicklingError):  # as far as it goes, then
+        try:
             pickler.dump(value)
+        except (RecursionError, pickle.PicklingError):  # what it was made from is still watched
+            return "too deep"
         return digest.hexdigest()
 
     def _stand_in(self, value: Any) -> Any:
@@ -46,7 +52,7 @@ class UsedValues:
                 self.texts.add(text := str(value))
                 return ascii(text.replace(self._folder, "."))
             case set() | frozenset():
-                return "".join(sorted(map(self._digest, value)))
+                return tuple(sorted(value, key=_label))
             case ModuleType():
                 return value.__name__
             case FunctionType() | type():
@@ -58,7 +64,10 @@ class UsedValues:
                 return (value.fget,)
         if value is random._inst or value is np.random.mtrand._rand:
             return "a global generator"  # which a frozen distribution of SciPy's holds
-        return _wrapped(value) or None
+        if wrapped := _wrapped(value):
+            return wrapped
+        # These hold addresses. The code or the library behind them is watched.
+        return "compiled" if type(value).__module__.startswith(("numba.", "ctypes")) else None
 
     def _parts(self, value: FunctionType | type) -> Iterator[tuple[str, Any]]:
         if isinstance(value, type):
@@ -68,10 +77,14 @@ class UsedValues:
                     yield f"{value.__name__}.{name}", member
             return
         yield value.__name__, (value.__defaults__, value.__kwdefaults__, vars(value))
+        closure = {}
         for name, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
             with suppress(ValueError):  # it is empty
-                yield name, cell.cell_contents
-        names, spaces = sorted(_names_in(value.__code__)), [value.__globals__]
+                closure[name] = cell.cell_contents
+        names, spaces = (
+            sorted({*_names_in(value.__code__), *closure}),
+            [value.__globals__ | closure],
+        )
         for space in spaces:  # which grows, for a name such as helper.PRIZE
             for name in filter(space.__contains__, names):
                 yield name, (member := space[name])
@@ -87,6 +100,22 @@ class _Pickler(pickle.Pickler):
         except Exception:  # a connection, a lock or an open file
             reduced = type(value).__name__
         return (str, (reduced,)) if isinstance(reduced, str) else reduced
+
+
+def _label(value: Any, is_inside: bool = False) -> str:
+    """Orders a set's members alike in any process, without following them far."""
+    if isinstance(value, str | bytes | int | float | None):
+        return repr(value)
+    if isinstance(value, tuple | frozenset):
+        labels = [_label(each, is_inside) for each in value]
+        return repr(labels if isinstance(value, tuple) else sorted(labels))
+    members = {} if is_inside else dict(getattr(value, "__dict__", {}))
+    members |= {
+        name: getattr(value, name, None)
+        for name in getattr(value, "__slots__", ())
+        if not is_inside
+    }
+    return repr([type(value).__name__, *(_label(each, True) for each in members.values())])
 
 
 def _wrapped(value: Any) -> tuple[Any, ...]:

@@ -1,7 +1,7 @@
 """An experiment's results, as a game's `finding`, `figures`, `details` and `claims` see them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, Self
@@ -9,11 +9,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from playout.engine.game import as_lists
 from playout.errors import UnknownNameError
 from playout.exhibits.words import Estimate, spell
 from playout.sampling.streams import canonical
 from playout.sampling.tally import Tallies
+from playout.stats.columns import column_of
 from playout.stats.estimates import Row
+from playout.stats.intervals import of_shares
+from playout.stats.quantities import Simulated
 
 _NUMBERS = ("at", *Estimate._fields)
 
@@ -37,6 +41,9 @@ class Results:
             raise UnknownNameError("parameter", name, known)
         return known[name]
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.point | self.fits[self.number])
+
     @property
     def swept(self) -> list[str]:
         return [name for name, values in self.values.items() if len(values) > 1]
@@ -51,8 +58,21 @@ class Results:
         return self.tallies_at(self.number)
 
     def get(self, quantity: str, at: float | None = None) -> Estimate:
-        rows = self.rows(quantity, at=at)[list(Estimate._fields)]
-        return Estimate(*(rows.iloc[0].tolist() if len(rows) else [math.nan] * 5))
+        rows = self.rows(quantity)
+        known = dict(zip(rows["at"], rows[list(Estimate._fields)].to_numpy().tolist(), strict=True))
+        if at is None and rows["at"].isna().any():
+            found = Estimate(*next(iter(known.values())))
+        elif at in known:
+            found = Estimate(*known[at])
+        elif (
+            at is not None and quantity.startswith("p_") and math.isclose(rows["estimate"].sum(), 1)
+        ):
+            found = Estimate(0, math.nan, 0, of_shares(np.zeros(1), self.trials)[2][0], math.nan)
+        else:
+            raise UnknownNameError(f"{quantity} at", spell(at), map(spell, rows["at"].dropna()))
+        estimate = Simulated(found.estimate)
+        estimate.error = found.std_error if found.std_error > 0 else (found.high - found.low) / 3.92
+        return found._replace(estimate=estimate)
 
     def rows(self, quantity: str, *along: str, at: float | None = None) -> pd.DataFrame:
         """A quantity's rows at the point, or at all that differ from it only `along` these."""
@@ -65,10 +85,12 @@ class Results:
             rows = self.rows_at(self._number(here | change))
             cells = [row[1:7] for row in rows if row.quantity == quantity and at in (None, row.at)]
             found.append((change, np.array(cells, np.float64).reshape(-1, len(_NUMBERS))))
+        if not any(cells.size for _, cells in found):
+            self._require(quantity)
         table = pd.DataFrame(np.concatenate([cells for _, cells in found]), columns=_NUMBERS)
         table.insert(0, "quantity", quantity)
         for name in along:
-            table[name] = [
+            table[column_of(name)] = [
                 self._shown(name, change[name]) for change, cells in found for _ in cells
             ]
         return table
@@ -76,10 +98,9 @@ class Results:
     def moved(self, **changes: Any) -> Self:
         """The same results, seen from another of their points."""
         for name, value in changes.items():
-            if name not in self.values:
-                raise UnknownNameError("parameter", name, self.values)
-            changes[name] = list(value) if isinstance(value, tuple) else value
-            if changes[name] not in self.values[name]:
+            plain = value.tolist() if hasattr(value, "tolist") else as_lists(value)
+            changes[name] = list(plain) if isinstance(plain, tuple) else plain
+            if changes[name] not in self._swept_by(name):
                 raise UnknownNameError(f"{name} of", spell(value), map(spell, self.values[name]))
         return replace(self, point=self.point | changes)
 
@@ -93,8 +114,21 @@ class Results:
             point[name] = found[0]
         return self.moved(**point)
 
+    def _require(self, quantity: str) -> None:
+        names = dict.fromkeys(row.quantity for row in self.rows_at(self.number))
+        of_outcome = (
+            quantity.startswith("p_") and f"mean_{quantity[2:]}" in names
+        )  # a real has none
+        if not (quantity in names or of_outcome):
+            raise UnknownNameError("quantity", quantity, names)
+
+    def _swept_by(self, name: str) -> list[Any]:
+        if name not in self.values:
+            raise UnknownNameError("parameter", name, self.values)
+        return self.values[name]
+
     def _indices(self, name: str) -> range:
-        return range(len(self.values[name]))
+        return range(len(self._swept_by(name)))
 
     def _position(self) -> dict[str, int]:
         return {name: values.index(self.point[name]) for name, values in self.values.items()}
@@ -108,7 +142,8 @@ class Results:
     def _shown(self, name: str, index: int) -> Any:
         """A parameter's value as an axis can take it: a number, or else a label."""
         value = self.values[name][index]
-        if {type(value), type(self.values[name][-1])} <= {int, float}:  # numbers sort first
+        ends = self.values[name][0], self.values[name][-1]  # numbers sort first
+        if all(type(each) in (int, float) and abs(each) < math.inf for each in ends):
             return value
         text = spell(value)
         return f"list {index + 1}" if isinstance(value, list) and len(text) > 24 else text

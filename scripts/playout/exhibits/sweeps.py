@@ -6,13 +6,23 @@ from matplotlib.axes import Axes
 from playout.exhibits import charts, words
 from playout.exhibits.charts import Figure
 from playout.exhibits.results import Results
+from playout.sampling.streams import canonical
+from playout.stats.columns import column_of
 
 _MOST_CURVES = 6
 
 
 def where(results: Results, *varying: str) -> str:
-    """Which point a figure or a sentence is about, if the experiment leaves any doubt."""
-    held = [name for name in results.swept if name not in varying]
+    """Which point a figure or a sentence is about, where it is swept or not the default."""
+    held = [
+        name
+        for name, value in results.point.items()
+        if name not in varying
+        and (
+            name in results.swept
+            or canonical(value) != canonical(results.defaults.get(name, value))
+        )
+    ]
     return f" at {words.setting(results.point, held)}" if held else ""
 
 
@@ -28,16 +38,16 @@ def sweep_figures(
 
 
 def _figure(results: Results, quantity: str, label: str, shares: bool, along: list[str]) -> Figure:
-    rows, x = results.rows(quantity, *along), along[0]
+    rows, x, y = results.rows(quantity, *along), column_of(along[0]), column_of(along[-1])
     if len(along) == 1:
-        kind, axes = "A curve", charts.canvas(x, label, shares=shares)
+        kind, axes = "A curve", charts.canvas(along[0], label, shares=shares)
         _curve(axes, rows, x)
     elif len(results.values[along[1]]) <= _MOST_CURVES:
-        kind, axes = "A family of curves", charts.canvas(x, label, shares=shares)
-        for series, (value, curve) in enumerate(rows.groupby(along[1], sort=False)):
+        kind, axes = "A family of curves", charts.canvas(along[0], label, shares=shares)
+        for series, (value, curve) in enumerate(rows.groupby(y, sort=False)):
             _curve(axes, curve, x, series, f"{along[1]} = {words.short(value)}")
     else:
-        kind, axes = "A heat map", charts.heat_map(rows, x, along[1], [*along, label], shares)
+        kind, axes = "A heat map", charts.heat_map(rows, x, y, [*along, label], shares)
     caption = f"{label} by {words.listed(along)}{where(results, *along)}."
     if kind == "A family of curves":
         caption += f" {key(rows)}"

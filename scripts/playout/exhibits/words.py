@@ -54,8 +54,15 @@ def decimals(std_error: float) -> int:
 
 def measured(value: Estimate, unit: str = "") -> str:
     """An estimate ± its standard error."""
-    if not value.std_error > 0:
-        return number(value.estimate, 6) + unit
+    if (
+        not value.std_error > 0
+    ):  # an outcome that never varied is short, and a heavy tail's mean is not
+        is_short = float(f"{value.estimate:.4g}") == value.estimate or value.estimate % 1 == 0
+        return (
+            number(value.estimate, 15)
+            if is_short
+            else f"about {number(float(f'{value.estimate:.2g}'))}"
+        ) + unit
     places = decimals(value.std_error)
     if _digits(value.estimate, places) > _FLOAT_DIGITS:
         return f"about {number(value.estimate, _FLOAT_DIGITS)}{unit}"
@@ -75,10 +82,18 @@ def whole(value: Estimate) -> str:
 
 def like(value: float, model: Estimate, more: int = 0) -> str:
     """A value to as many places as an estimate is given, or `more`."""
-    if not model.std_error > 0:
+    error = model.std_error if model.std_error > 0 else (model.high - model.low) / 4
+    if not error > 0:
         return number(value, 6)
-    digits = _digits(value, decimals(model.std_error) + more)
+    digits = _digits(value, decimals(error) + more)
     return number(value, min(max(digits, 3), _FLOAT_DIGITS))
+
+
+def between(value: Estimate) -> str:
+    """A quantile, with its interval."""
+    if not value.high > value.low:
+        return like(value.estimate, value)
+    return f"{like(value.estimate, value)} ({like(value.low, value)} to {like(value.high, value)})"
 
 
 def mean(value: Estimate) -> str:
@@ -134,7 +149,11 @@ def spell_all(values: list[Any], most: int = 6) -> str:
 
 
 def setting(point: Mapping[str, Any], names: Iterable[str]) -> str:
-    return ", ".join(f"{name} = {spell(point[name])}" for name in names)
+    return ", ".join(f"{name} = {_briefly(point[name])}" for name in names)
+
+
+def _briefly(value: Any) -> str:
+    return f"[{spell_all(value)}]" if isinstance(value, list) else spell(value)
 
 
 def _digits(value: float, places: int) -> int:

@@ -1,8 +1,10 @@
 """From a study and the store to a plan: what can be used again, and what is left to make."""
 
 import io
+import os
 from collections import defaultdict
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from playout.engine.game import Game
@@ -41,7 +43,8 @@ class Planner:
         self._code, self._versions = code_digest(), versions()
         # Before any play, so that these do not depend on what happens to be stored.
         self._inputs = {
-            e.game: without(e.game.inputs(), "playout", "source") for e in study.experiments
+            e.game: without(e.game.inputs(), "playout", "source", "values")
+            for e in study.experiments
         }
         self._keys = {e.name: list(map(key_of, e.simulators())) for e in study.experiments}
         self._lineages: dict[Game, Lineage] = {}
@@ -54,7 +57,7 @@ class Planner:
 
     def plan_of(self, parts: list[Part]) -> Plan:
         code = fingerprint(self._code, templates_digest())
-        name = fingerprint(self._study.as_config(), [part.section for part in parts], code)
+        name = fingerprint(self._study.as_config(), [[p.section, p.game_at] for p in parts], code)
         return Plan(name, parts, code, self._versions, self._is_audit)
 
     def part(self, experiment: Experiment, shards: list[Shard]) -> Part:
@@ -62,7 +65,20 @@ class Planner:
         work = played.keys, sorted(shard.name for shard in shards), experiment.values, game.files
         totals = self._stored("totals", fingerprint(work, self._code, self._versions), game)
         section = self._stored("sections", fingerprint(totals), game)
-        return Part(experiment, self._inputs[game], played, totals, section)
+        rates = (each.seconds / len(each.positions) / len(each.points) for each in shards)
+        longest = max(rates) * min(game.block_trials, 2 * experiment.trials)
+        return Part(
+            experiment, self._inputs[game], played, totals, section, self._path(game), longest
+        )
+
+    def _path(self, game: Game) -> str:
+        """From the results folder. One that is far away is not shown, as it may be private."""
+        if game.is_built_in:
+            return ""
+        results, path = self._layout.root.resolve(), game.path.parent.resolve() / game.path.name
+        shared = Path(os.path.commonpath([results, path]))
+        is_near = shared in (results, *results.parents[:2]) and shared.parent != shared
+        return os.path.relpath(path, results) if is_near else path.name
 
     def shards(self, experiment: Experiment) -> list[Shard]:
         """Those that are stored, and new ones for the trials that they lack."""
@@ -103,7 +119,8 @@ class Planner:
         """The name of such work whose inputs still stand, or else a new one."""
         for file in sorted(self._layout.store.glob(f"{kind}/{stem}-*.bin")):
             made = sealed.read_if_intact(file, Made[Any])
-            if made and not game.first_changed(made.inputs):
+            # A section with remarks lacked a font, which may have been installed since.
+            if made and not made.content.get("remarks") and not game.first_changed(made.inputs):
                 return file.stem
         return new_name(stem)
 

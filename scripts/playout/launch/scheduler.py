@@ -22,12 +22,13 @@ from playout import fresh
 from playout.bundle import bundled
 from playout.errors import InputError, PlayoutError
 from playout.launch.dag import FROZEN
+from playout.launch.notices import passing_on_notices
 from playout.launch.preparing import discard_damaged, get_ready
 from playout.store.layout import Layout
 from playout.store.records import Plan
 
 _JOB_SECONDS = 0.5
-_LAST_LINES = 20
+_LAST_LINES, _MOST_CAUSES = 20, 3
 _FULL = 1 << 20  # bytes free
 
 Show = Callable[[str, float], None]
@@ -47,7 +48,8 @@ def execute(plan: Plan, layout: Layout, more: list[str], show: Show) -> str:
         *("--nolock", "--ignore-incomplete", "--drop-metadata"),
         *more,
     ]
-    status, said = _snakemake(arguments, jobs := _Jobs(plan, layout, show))
+    with passing_on_notices(layout, (jobs := _Jobs(plan, layout, show)).logs):
+        status, said = _snakemake(arguments, jobs)
     if status == 2:
         raise InputError(f"Snakemake refused its arguments: {said.splitlines()[-1]}")
     if status:
@@ -68,6 +70,7 @@ class _Jobs(logging.Filter):
         }
         self._show, self._rule, self._done, self._total = show, "", 0.0, sum(self._seconds.values())
         self._running: dict[int, float] = {}
+        self.logs: dict[int, list[str]] = {}  # of the jobs that have not finished
         self.failed_logs: dict[int, list[str]] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
@@ -78,9 +81,10 @@ class _Jobs(logging.Filter):
                 self._running[details["jobid"]] = sum(
                     self._seconds.get(each, 0) for each in outputs
                 )
-                self._rule = details["rule_name"]
+                self._rule, self.logs[details["jobid"]] = details["rule_name"], details["log"]
             case LogEvent.JOB_FINISHED:
                 self.failed_logs.pop(details["job_id"], None)  # a retry succeeded
+                self.logs.pop(details["job_id"], None)
                 self._done += self._running.pop(details["job_id"], 0)
             case LogEvent.JOB_ERROR:
                 self.failed_logs[details["jobid"]] = details["log"]
@@ -132,12 +136,14 @@ def _causes(layout: Layout, jobs: _Jobs) -> list[str]:
     if shutil.disk_usage(layout.root).free < _FULL:
         return [f"the disk that holds {layout.root} is full"]
     errors: dict[str, str] = {}
-    for logs in jobs.failed_logs.values():  # the job's own, then any of its executor's
+    for logs in (
+        jobs.failed_logs or jobs.logs
+    ).values():  # the job's own, then any of its executor's
         rule, files = Path(logs[0]).parts[1], (layout.root / log for log in logs)
         if file := next((each for each in files if each.is_file() and each.stat().st_size), None):
             text = _last_lines(file.read_text(errors="replace"))
             errors.setdefault(text, f"{rule} failed ({file}):\n{text}")
-    return list(errors.values())
+    return list(errors.values())[:_MOST_CAUSES]
 
 
 def _last_lines(text: str) -> str:

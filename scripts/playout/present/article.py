@@ -6,18 +6,20 @@ from dataclasses import dataclass
 
 from playout.exhibits import words
 from playout.exhibits.words import Table
+from playout.present import cautions
 from playout.present.totals import Totals
 from playout.sampling.digests import experiment_digest
-from playout.stats import agreement, verdicts
-from playout.stats.agreement import Check
+from playout.stats import verdicts
 from playout.stats.verdicts import Claim
 from playout.study.model import Experiment, Study
 
+_MOST_NAMED = 3
 _VERBS = {
     verdicts.HOLDS: ("holds", "hold"),
     verdicts.WITHIN_ERROR: ("is within sampling error", "are within sampling error"),
     verdicts.DIGITS_OFF: ("is off in its last digits", "are off in their last digits"),
     verdicts.WRONG: ("is wrong", "are wrong"),
+    verdicts.UNDECIDED: ("is undecided", "are undecided"),
 }
 
 
@@ -38,6 +40,8 @@ class Section:
     details: list[str | Table]
     precision: str
     claims: list[Claim]
+    drawn_with: str  # what shapes a figure's bytes, beyond the libraries' versions
+    remarks: list[str]  # for whoever ran it
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,11 @@ class Chapter:
     experiment: Experiment
     totals: Totals
     section: Section
+    game_at: str = ""  # the path to a user's game from the results folder
+
+    @property
+    def doubts(self) -> list[str]:
+        return cautions.on_doubts(self.experiment, self.totals)
 
     @property
     def digest(self) -> str:
@@ -54,12 +63,14 @@ class Chapter:
 class Article:
     def __init__(self, study: Study, chapters: list[Chapter], versions: dict[str, str]) -> None:
         self.study, self.chapters, self.versions = study, chapters, versions
-        self.family = sum(chapter.totals.agreement.family for chapter in chapters)
-        self.contradictions = contradictions([(c.experiment, c.totals) for c in chapters])
+        pairs = [(chapter.experiment, chapter.totals) for chapter in chapters]
+        self.family = sum(totals.agreement.family for _, totals in pairs)
+        self.contradictions = cautions.contradictions(pairs)
+        self.gaps = [line for pair in pairs for line in cautions.on_gaps(*pair)]
+        self.warnings = [line for pair in pairs for line in cautions.on_warnings(*pair)]
         self.ledger = _ledger(chapters)
-        on_counts = _on_counts(chapters, self.contradictions)
         self.overall = [
-            " ".join([on_counts, *_on_means(chapters)]),
+            " ".join([_on_counts(chapters, self.contradictions), *_on_means(self.gaps)]),
             *_on_claims([claim for claims in self.ledger.values() for claim in claims]),
         ]
 
@@ -67,43 +78,24 @@ class Article:
     def findings(self) -> list[str]:
         """The few lines that sum it up."""
         each = [f"{each.experiment.name}: {each.section.finding}" for each in self.chapters]
-        return each + self.overall
-
-
-def contradictions(experiments: list[tuple[Experiment, Totals]]) -> list[str]:
-    failed = agreement.contradictions([totals.agreement for _, totals in experiments])
-    pairs = zip(experiments, failed, strict=True)
-    return [_contradiction(each, check) for (each, _), checks in pairs for check in checks]
-
-
-def _contradiction(experiment: Experiment, check: Check) -> str:
-    quantity = check.quantity + ("" if check.at is None else f" at {words.spell(check.at)}")
-    return (
-        f"{experiment.name_point(check.point)}: {quantity} had "
-        f"{words.counted(check.hits, 'hit')} in {words.counted(experiment.trials, 'trial')}, where "
-        f"the exact chance of {words.number(check.exact, 6)} expects "
-        f"{words.number(check.exact * experiment.trials)}."
-    )
+        remarks = [remark for each in self.chapters for remark in each.section.remarks]
+        return [*each, *self.overall, *self.warnings, *dict.fromkeys(remarks)]
 
 
 def _on_counts(chapters: list[Chapter], contradictions: list[str]) -> str:
     counts = sum(chapter.totals.agreement.counts for chapter in chapters)
     if contradictions:
         return "Simulation and exact answers contradict each other: do not rely on these results."
-    if not counts:
-        return "No game gives an exact chance, so no count was checked."
-    return f"No count contradicts its exact answer, of {counts:,} checked."
+    if not (means := sum(chapter.totals.agreement.means for chapter in chapters)) + counts:
+        return "No game gives an exact answer, so nothing was checked against one."
+    kinds = [noun for noun, count in (("count", counts), ("mean", means)) if count]
+    return f"No {' or '.join(kinds)} contradicts its exact answer, of {counts + means:,} checked."
 
 
-def _on_means(chapters: list[Chapter]) -> Iterator[str]:
-    for chapter in chapters:
-        if (z := chapter.totals.agreement.largest_z) > agreement.SUSPECT_Z:
-            point, quantity = chapter.totals.agreement.largest_z_of
-            yield (
-                f"Beware {chapter.experiment.name_point(point)}: {quantity} is "
-                f"{words.number(z, 2)} standard errors from its exact answer, so one of them is "
-                "wrong, or the mean rests on trials too rare to have been seen."
-            )
+def _on_means(gaps: list[str]) -> Iterator[str]:
+    yield from (f"Beware {line}" for line in gaps[:_MOST_NAMED])
+    if more := len(gaps[_MOST_NAMED:]):
+        yield f"The report's section on agreement lists {words.counted(more, 'more such mean')}."
 
 
 def _on_claims(claims: list[Claim]) -> list[str]:

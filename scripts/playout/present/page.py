@@ -54,4 +54,8 @@ def _as_yaml(value: Any, indent: str = "") -> str:
         return f"[{', '.join(map(_as_yaml, value))}]"
     if isinstance(value, str) and not re.fullmatch(r"(?!(true|false|null)$)[a-z_]+", value):
         return json.dumps(value, ensure_ascii=False)
-    return words.spell(value)
+    return (
+        words.spell(value).replace("inf", ".inf")
+        if isinstance(value, float)
+        else words.spell(value)
+    )

@@ -15,8 +15,10 @@ from playout.exhibits.results import Results
 from playout.exhibits.sweeps import where
 from playout.present import defaults, style
 from playout.present.article import Picture, Section
+from playout.present.fonts import supply_fonts
 from playout.sampling.tally import Tallies
 from playout.stats.estimates import Row
+from playout.stats.quantities import Simulated
 from playout.stats.verdicts import Claim
 from playout.study.model import Experiment
 
@@ -47,7 +49,14 @@ def compose(game: Game, results: Results) -> Section:
         return items
 
     with style.house_style():
-        figures = _export(game, told("figures", Figure, defaults.figures))
+        drawn = told("figures", Figure, defaults.figures)
+        figures, fonts, lacking = _export(game, drawn)
+    remarks = []
+    if lacking:
+        remarks.append(
+            f"No installed font has the letters {''.join(sorted(lacking))}, so figures show boxes "
+            "for them. Install one, such as a Noto font, and run again."
+        )
     return Section(
         finding=str(game.ask("finding", results, arguments={}) or defaults.finding(results)),
         rules=game.rules,
@@ -55,20 +64,33 @@ def compose(game: Game, results: Results) -> Section:
         figures=figures,
         details=[_as_text(each) for each in told("details", str | Table, defaults.details)],
         precision=_one_more_digit(results, game.hook("MAIN_QUANTITY")),
-        claims=told("claims", Claim, lambda _: []),
+        claims=[_with_error(each) for each in told("claims", Claim, lambda _: [])],
+        drawn_with=", ".join([*style.machinery(), *sorted(fonts)]),
+        remarks=remarks,
     )
 
 
-def _export(game: Game, figures: list[Figure]) -> list[Picture]:
+def _export(game: Game, figures: list[Figure]) -> tuple[list[Picture], set[str], set[str]]:
+    """Also returns the other fonts that were needed, and the letters that no font has."""
     exported: dict[str, Picture] = {}
+    fonts, lacking = set[str](), set[str]()
     for figure in figures:
         name = re.sub(r"\W+", "_", figure.name)[:60] or "figure"
         while name.casefold() in exported:
             name += "_"
         with game.running("figures"):
-            files = style.export(figure.axes)
+            chart = style.finished(figure.axes)
+        used, missed = supply_fonts(chart)
+        with game.running("figures"):
+            files = style.export(chart, has_other_fonts=bool(used))
+        fonts, lacking = fonts | used, lacking | missed
         exported[name.casefold()] = Picture(name, str(figure.caption), str(figure.alt), files)
-    return list(exported.values())
+    return list(exported.values()), fonts, lacking
+
+
+def _with_error(claim: Claim) -> Claim:
+    error = claim.truth.error if isinstance(claim.truth, Simulated) else claim.error
+    return claim._replace(truth=float(claim.truth), error=error)
 
 
 def _as_text(detail: str | Table) -> str | Table:
@@ -84,14 +106,10 @@ def _one_more_digit(results: Results, quantity: str | None) -> str:
     main = results.get(quantity)
     reach = (main.high - main.low) / 2
     if not reach > 0:
-        return (
-            f"These trials show no spread in `{quantity}`, so they cannot say what more would add."
-        )
+        return f"These trials cannot say what more would add to `{quantity}`."
     unit = 10.0 ** math.ceil(math.log10(2 * reach))
-    # With no variation yet, the interval shrinks with the trials and not with their root.
-    outcome = results.tallies.get(quantity.removeprefix("mean_"))
-    varied = outcome.varied if outcome else main.estimate not in (0, 1)
-    power = 2 if varied else 1
+    # With no hits or no misses yet, the interval shrinks with the trials and not with their root.
+    power = 1 if main.estimate in (0, 1) and math.isnan(main.std_error) else 2
     needed = results.trials * (reach / (unit / 20)) ** power
     needed = float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(needed))
     return (

@@ -2,16 +2,21 @@
 
 import io
 import math
+import platform
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, cast
 
 import matplotlib.style
+import numpy as np
+from matplotlib import ft2font
 from matplotlib.figure import Figure
 
+from playout.present.fonts import USUAL
+
 _STYLE: dict[str, Any] = {
-    "font.family": "DejaVu Sans",  # comes with Matplotlib, so it is the same everywhere
+    "font.family": USUAL,
     "font.size": 10,
     "legend.fontsize": 9,
     "legend.frameon": False,
@@ -29,7 +34,6 @@ _STYLE: dict[str, Any] = {
     "grid.color": "#e6e6e6",
     "text.parse_math": False,  # a user's $ is a dollar sign
     "svg.hashsalt": "playout",  # or ids would be random
-    "pdf.fonttype": 42,
 }
 _FORMATS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": dict.fromkeys(["Date", "Creator", "Format", "Type"])},
@@ -48,17 +52,28 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def export(chart: Any) -> dict[str, bytes]:
-    figure = cast(Figure, chart.figure)
-    _add_legend(figure)
+def finished(chart: Any) -> Figure:
+    _add_legend(figure := cast(Figure, chart.figure))
+    return figure
+
+
+def export(figure: Figure, has_other_fonts: bool) -> dict[str, bytes]:
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)  # laid out once, for all formats
     files = {}
-    for suffix, options in _FORMATS.items():
-        figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=_DPI, **options)
-        files[suffix] = buffer.getvalue()
+    # Only TrueType fonts can be embedded as such, and another font may not be one.
+    with matplotlib.rc_context({"pdf.fonttype": 3 if has_other_fonts else 42}):
+        for suffix, options in _FORMATS.items():
+            figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=_DPI, **options)
+            files[suffix] = buffer.getvalue()
     return files
+
+
+def machinery() -> list[str]:
+    """What can move a figure's pixels, though the libraries' versions are the same."""
+    units = cast(Any, np.show_config("dicts"))["SIMD Extensions"].get("found", [])
+    return [f"FreeType {ft2font.__freetype_version__}", " ".join(platform.libc_ver()), *units]
 
 
 def _add_legend(figure: Figure) -> None:

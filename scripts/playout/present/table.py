@@ -7,8 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from playout.exhibits.words import spell
+from playout.stats.columns import COLUMNS, column_of
 from playout.stats.estimates import Cell, Row
-from playout.study.model import COLUMNS, Experiment, Sweep
+from playout.study.model import Experiment, Sweep
 
 Line = tuple[int, list[str]]
 """A row's line number, and its cells."""
@@ -21,7 +22,7 @@ def parameter_columns(values: Sweep) -> list[str]:
 
 def write_table(experiment: Experiment, rows: Iterable[list[Row]]) -> Iterator[bytes]:
     columns = parameter_columns(experiment.values)
-    yield _as_csv([[*columns, *COLUMNS]])
+    yield _as_csv([[*map(column_of, columns), *COLUMNS]])
     for point, at_point in zip(experiment.points, rows, strict=True):
         first = [_cell(point[name]) for name in columns]
         yield _as_csv([*first, *_cells(row), experiment.trials] for row in at_point)

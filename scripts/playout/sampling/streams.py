@@ -22,7 +22,7 @@ _OUTPUT = np.array([0x8B51F9DD * 0x58F38DED**n % 2**32 for n in range(9)], np.ui
 
 def canonical(value: Any) -> str:
     """The one spelling of a value: JSON with sorted keys, no spaces, and 3.0 as 3."""
-    return json.dumps(_plain(value), sort_keys=True, separators=(",", ":"), allow_nan=False)
+    return json.dumps(_plain(value), sort_keys=True, separators=(",", ":"))
 
 
 def _plain(value: Any) -> Any:

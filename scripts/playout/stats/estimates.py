@@ -8,6 +8,7 @@ import numpy as np
 from playout.sampling.tally import Tallies, Tally, trials_in
 from playout.stats import intervals
 from playout.stats.quantities import Answers, Choice, Key, Quantile, Quantities
+from playout.stats.tails import Doubt
 
 REAL_QUANTILES = (0.05, 0.25, 0.75, 0.95)
 
@@ -28,7 +29,7 @@ class Row(NamedTuple):
     low: Cell
     high: Cell
     exact: Cell
-    hits: int | None = None  # if the estimate is a share of the trials
+    doubt: Doubt | None = None  # why a mean has no interval
 
 
 def wanted(tallies: Tallies, own: Quantities, answers: Answers) -> Wanted:
@@ -54,27 +55,31 @@ def _chances(quantity: str, tally: Tally, answers: Answers) -> dict[Key, int]:
     return {(quantity, value): hits for value, hits in tally.exactly(sorted(values)).items()}
 
 
-def estimate(tallies: Tallies, own: Quantities, answers: Answers) -> list[Row]:
+def estimate(tallies: Tallies, quantities: Wanted, answers: Answers) -> list[Row]:
     trials = trials_in(tallies)
-    quantities = wanted(tallies, own, answers)
     counts = sorted({how for how in quantities.values() if isinstance(how, int)})
     spreads = np.column_stack(intervals.of_shares(np.array(counts, np.float64), trials))
     spread_of = dict(zip(counts, spreads.tolist(), strict=True))
 
     rows = []
     for key, how in quantities.items():
-        value: float | None = None
-        spread, hits = intervals.Spread(None, None, None), None
+        value: Cell = None
+        spread, doubt = intervals.Spread(None, None, None), None
         match how:
             case int():
-                value, spread, hits = how / trials, spread_of[how], how
+                value, spread = how / trials, spread_of[how]
+                if how in (0, trials):
+                    spread = intervals.Spread(None, *spread[1:])
             case Mean(outcome):
                 value = float(Fraction(tallies[outcome].total, trials))
-                spread = intervals.of_mean(tallies[outcome])
+                if isinstance(found := intervals.of_mean(tallies[outcome]), str):
+                    doubt = found
+                else:
+                    spread = found
             case Quantile(outcome, share):
                 value, spread = intervals.of_quantile(tallies[outcome], share)
             case Choice(value):
                 pass
         quantity, at = key if isinstance(key, tuple) else (key, None)
-        rows.append(Row(quantity, at, value, *spread, answers.get(key), hits))
+        rows.append(Row(quantity, at, value, *spread, answers.get(key), doubt))
     return rows

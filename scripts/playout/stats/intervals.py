@@ -12,10 +12,12 @@ from scipy import special
 
 from playout.sampling.portable import Reals
 from playout.sampling.tally import Tally
+from playout.stats.tails import Doubt, tails_of
 
 TAIL = 0.025
 
 _MANY = 1e6  # past this, a beta quantile follows from three moments to 1e-6 of its spread
+_MISS = 1e-6  # how far from its chance a quantile may be
 
 
 class Spread(NamedTuple):
@@ -39,48 +41,75 @@ def at_least(hits: ArrayLike, trials: int | Reals, chance: float | Reals) -> Rea
 
 
 def of_shares(hits: Reals, trials: int) -> tuple[Reals, Reals, Reals]:
-    """Standard errors and Clopper-Pearson intervals.
-
-    With no hits, or no misses, the standard error is that of one more trial that differed.
-    """
+    """Standard errors, which are NaN with no hits or no misses, and Clopper-Pearson intervals."""
     misses = trials - hits
-    variance = np.where(hits * misses > 0, hits * misses / trials**3, 1 / (trials + 1) ** 2)
-    low = np.where(hits > 0, _beta_quantile(hits, misses + 1, TAIL), 0)
-    high = np.where(misses > 0, _beta_quantile(hits + 1, misses, 1 - TAIL), 1)
+    variance = np.where(hits * misses > 0, hits * misses / trials**3, np.nan)
+    low = np.where(hits > 0, beta_quantile(hits, misses + 1, TAIL), 0)
+    high = np.where(misses > 0, beta_quantile(hits + 1, misses, 1 - TAIL), 1)
     return np.sqrt(variance), low, high
 
 
-def _beta_quantile(a: ArrayLike, b: ArrayLike, share: float) -> Reals:
+def beta_quantile(a: ArrayLike, b: ArrayLike, share: float) -> Reals:
     a, b = np.broadcast_arrays(np.maximum(a, 1e-9), np.maximum(b, 1e-9))
     z, size = special.ndtri(share), a + b
     skew = 2 * (b - a) * np.sqrt((size + 1) / (a * b)) / (size + 2)
-    quantiles = np.array((a + np.sqrt(a * b / (size + 1)) * (z + skew * (z * z - 1) / 6)) / size)
+    guesses = np.array((a + np.sqrt(a * b / (size + 1)) * (z + skew * (z * z - 1) / 6)) / size)
     few = np.minimum(a, b) < _MANY  # SciPy's inverse slows down as the counts grow
-    quantiles[few] = special.betaincinv(a[few], b[few], share)
-    return quantiles
+    guesses[few] = special.betaincinv(a[few], b[few], share)
+    # And it is wrong at some shapes, such as 1000 and 1e9.
+    wrong = ~(abs(special.betainc(a, b, guesses) - share) < _MISS)
+    if wrong.any():
+        guesses[wrong] = _by_halving(a[wrong], b[wrong], share)
+    return guesses
 
 
-def of_mean(tally: Tally) -> Spread:
+def _by_halving(a: Reals, b: Reals, share: float) -> Reals:
+    """Search the floats from 0 to 1, which are in the order of their bits, and round outward."""
+    low, high = np.zeros(a.size, np.int64), np.ones(a.size).view(np.int64)
+    for _ in range(62):
+        middle = (low + high) // 2
+        is_below = special.betainc(a, b, middle.view(np.float64)) < share
+        low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
+    return (low if share < 0.5 else high).view(np.float64)
+
+
+def student_reach(trials: int, tail: float) -> float:
+    """How many standard errors a mean passes with this chance, by Student's distribution."""
+    reach = -float(special.stdtrit(trials - 1, tail))
+    if not math.isclose(special.stdtr(trials - 1, -reach), tail, rel_tol=1e-4):
+        raise ArithmeticError(f"SciPy's inverse of Student's distribution fails at {trials} trials")
+    return reach
+
+
+def of_mean(tally: Tally) -> Spread | Doubt:
     """Student's interval, widened where the mean rests on a few rare trials.
 
     Each end also allows for one more trial at that extreme, which is what Clopper-Pearson does
-    for a share. One trial, or a real outcome that never varied, gives no scale to go by.
+    for a share, and for a long tail's further ones. Or else this says why there is no interval.
     """
-    trials = tally.trials
-    lows, highs = tally.values, tally.highs
-    least, most = Fraction(lows[:1].item()), Fraction(highs[-1:].item())
-    mean = Fraction(tally.total, trials)
+    if not tally.varied:
+        return "unvaried"
+    below, above = tails_of(tally)
+    if below.is_heavy or above.is_heavy:
+        return "heavy"
+    trials, mean = tally.trials, Fraction(tally.total, tally.trials)
+    least, most = Fraction(tally.values[:1].item()), Fraction(tally.highs[-1:].item())
     scatter = tally.squares - mean * tally.total
-    if trials == 1 or (tally.kind == "real" and not scatter):
-        return Spread(None, None, None)
+    is_never_negative = least == 0  # or so it is taken
     if tally.kind != "real":
-        least, most = least - bool(least), most + 1
-    std_error = _root(scatter / (trials * (trials - 1))) if scatter else 1 / (trials + 1)
-    reach = Fraction(float(special.stdtrit(trials - 1, 1 - TAIL)) * std_error)
+        least, most = least if is_never_negative else least - 1, most + 1
+    reach = Fraction(student_reach(trials, TAIL) * (std_error := error_of_mean(tally)))
     low = min(mean - reach, _with_one_more(trials, mean, scatter, least, most))
     high = max(mean + reach, _with_one_more(trials, mean, scatter, most, least))
-    # An outcome whose lowest value was exactly 0 is taken for one that cannot be negative.
-    return Spread(std_error, 0.0 if lows[0] == 0 > low else _outward(low, -1), _outward(high, 1))
+    low, high = low - Fraction(below.allowance), high + Fraction(above.allowance)
+    if is_never_negative:
+        low = max(low, Fraction(0))
+    return Spread(std_error, _outward(low, -1), _outward(high, 1))
+
+
+def error_of_mean(tally: Tally) -> float:
+    scatter = tally.squares - Fraction(tally.total, tally.trials) * tally.total
+    return _root(scatter / (tally.trials * (tally.trials - 1)))
 
 
 def _outward(end: Fraction, side: int) -> float:
@@ -99,7 +128,7 @@ def _with_one_more(
     variance = (scatter / (far - near) ** 2 / (trials + 1) + gap * gap / trials) / (trials + 2)
     size = gap * (1 - gap) / variance - 1
     a, b = (float(min(size * side, Fraction(1e100))) for side in (gap, 1 - gap))
-    return near + (far - near) * Fraction(float(_beta_quantile(a, b, TAIL)))
+    return near + (far - near) * Fraction(float(beta_quantile(a, b, TAIL)))
 
 
 def _root(square: Fraction) -> float:

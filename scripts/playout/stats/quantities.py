@@ -23,3 +23,9 @@ Quantities = dict[Key, int | Quantile | Choice | None]
 """A whole number counts the trials that were hits. None marks a quantity that is only exact."""
 
 Answers = dict[Key, float]
+
+
+class Simulated(float):
+    """An estimate that keeps its error, so that a claim judged by it allows for that."""
+
+    error: float  # NaN if none can be given

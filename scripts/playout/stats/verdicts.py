@@ -1,4 +1,7 @@
-"""Judging a published figure by its value, its printed digits and its own number of trials."""
+"""Judging a published figure by its value, its printed digits and its own number of trials.
+
+The truth that it is held against may be simulated too. Then both errors count.
+"""
 
 import math
 from decimal import Decimal
@@ -7,11 +10,13 @@ from typing import NamedTuple, Self
 from scipy.special import ndtr
 
 from playout.stats.intervals import at_least, at_most
+from playout.stats.quantities import Simulated
 
 HOLDS = "holds"
 WITHIN_ERROR = "within sampling error"
 DIGITS_OFF = "last digits off"
 WRONG = "wrong"
+UNDECIDED = "undecided"
 ANSWERED = "answered here"
 
 LEVEL = 0.01  # of the two-sided test that calls a simulated figure wrong
@@ -25,6 +30,7 @@ class Claim(NamedTuple):
     verdict: str
     trials: int | None = None
     note: str = ""
+    error: float | None = None  # of the truth, if that is simulated
 
     @classmethod
     def stated(
@@ -44,28 +50,48 @@ class Claim(NamedTuple):
         value, rounding = _read(published)
         fewest = math.ceil((value - rounding) * trials)
         most = math.floor((value + rounding) * trials)
-        tail = min(float(at_least(fewest, trials, truth)), float(at_most(most, trials, truth)))
+        # Ours may be off by as much as the two errors together exceed theirs alone.
+        theirs = math.sqrt(max(value * (1 - value), 0) / trials)
+        slack = 2.576 * (math.hypot(theirs, _error(truth)) - theirs)
+        tail = min(
+            float(at_least(fewest, trials, min(truth + slack, 1))),
+            float(at_most(most, trials, max(truth - slack, 0))),
+        )
         return cls(text, published, truth, _test(tail), trials, note)
 
     @classmethod
     def mean(cls, text: str, published: str, truth: float, deviation: float, trials: int) -> Self:
         """A simulated mean of an outcome with the given standard deviation."""
         value, rounding = _read(published)
-        z = (abs(value - truth) - rounding) / (deviation / math.sqrt(trials))
-        return cls(text, published, truth, _test(float(ndtr(-z))), trials)
+        error = math.hypot(deviation / math.sqrt(trials), _error(truth))
+        return cls(text, published, truth, _within(abs(value - truth) - rounding, error), trials)
 
 
 def _read(published: str) -> tuple[float, float]:
     """A printed number, and how far rounding may have moved it."""
-    number = Decimal(published.removesuffix("%")).scaleb(-2 * published.endswith("%"))
+    number = Decimal(published.removesuffix("%")).scaleb(-2 if published.endswith("%") else 0)
     return float(number), 10.0 ** int(number.as_tuple().exponent) / 2
 
 
+def _error(truth: float) -> float:
+    if math.isnan(truth):
+        raise ValueError("there is no exact answer to hold this claim against: give the estimate")
+    return truth.error if isinstance(truth, Simulated) else 0
+
+
 def _compare(value: float, truth: float, rounding: float) -> str:
+    if error := _error(truth):
+        return _within(abs(value - truth) - rounding, error)
     if abs(value - truth) <= rounding:
         return HOLDS
     return DIGITS_OFF if math.isclose(value, truth, rel_tol=NEARLY) else WRONG
 
 
+def _within(gap: float, error: float) -> str:
+    return _test(float(ndtr(-gap / error)) if error else float(gap <= 0))
+
+
 def _test(tail: float) -> str:
+    if math.isnan(tail):
+        return UNDECIDED
     return WITHIN_ERROR if 2 * tail >= LEVEL else WRONG

@@ -16,7 +16,7 @@ def aggregate(layout: Layout, plan: Plan, totals: str) -> None:
     inputs: Inputs = {}
     for shard in reader.shards:
         if new := dict(reader.contents(shard).inputs.items() - inputs.items()):
-            require_unchanged(experiment.game, new)
+            require_unchanged(experiment.game, {} if plan.is_audit else new)
             inputs |= new
 
     with sealed.writing(layout.stored("totals", totals)) as writer:
@@ -25,7 +25,7 @@ def aggregate(layout: Layout, plan: Plan, totals: str) -> None:
             played = simulator.join(reader.parts(number))
             if not plan.is_audit:  # which plays every trial again anyway
                 require_sound(simulator, played, REPLAY_SECONDS / len(experiment.points))
-            rows.append(writer.add([encode_rows(made.add(simulator, played.tallies))]))
+            rows.append(writer.add([encode_rows(made.add(simulator, played))]))
         writer.seal(Made(made, inputs | experiment.game.inputs_of_hooks(), rows))
 
 

@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from playout.errors import PlayoutError, explain
+from playout.errors import PlayoutError, explain, notes_of
 from playout.store import sealed
 from playout.store.layout import Layout
 from playout.store.records import Plan
+from playout.whereabouts import NOTICE, watch_over
 
 
 def run(step: Callable[..., None]) -> None:
@@ -22,8 +23,10 @@ def run(step: Callable[..., None]) -> None:
     gc.freeze()  # so that Python need not go through all the modules again as it exits
     try:
         layout = Layout(Path(sys.argv[1]).absolute())  # a game runs in a folder of its own
-        step(layout, sealed.read(layout.stored("plans", sys.argv[2]), Plan), *sys.argv[3:])
+        plan = sealed.read(layout.stored("plans", sys.argv[2]), Plan)
+        watch_over(lambda words: print(words, file=sys.stderr, flush=True), plan.patience())
+        step(layout, plan, *sys.argv[3:])
     except (PlayoutError, OSError) as error:
         sys.exit(explain(error))
-    except KeyboardInterrupt:
-        sys.exit("Interrupted.")
+    except KeyboardInterrupt as error:
+        sys.exit("".join(f"{NOTICE}{note}\n\n" for note in notes_of(error)) + "Interrupted.")

@@ -1,5 +1,6 @@
 """Draw an experiment's figures, and word its findings."""
 
+from playout.engine.inputs import without
 from playout.present.section import compose, results_of
 from playout.present.totals import Totals, decode_rows
 from playout.steps import job
@@ -13,7 +14,8 @@ def plot(layout: Layout, plan: Plan, section: str) -> None:
     part = next(part for part in plan.parts if part.section == section)
     experiment, file = part.experiment, layout.stored("totals", part.totals)
     totals, reader = sealed.read(file, Made[Totals]), ShardReader(layout, part.played)
-    require_unchanged(experiment.game, totals.inputs)
+    if not plan.is_audit:
+        require_unchanged(experiment.game, without(totals.inputs, "values"))
     results = results_of(
         experiment,
         lambda number: decode_rows(sealed.fetch(file, totals.rows[number])),

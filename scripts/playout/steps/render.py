@@ -34,10 +34,11 @@ def render(layout: Layout, plan: Plan) -> None:
                 for suffix, data in figure.files.items():
                     add(figure_path(name, f"{figure.name}.{suffix}"), [data])
             totals, inputs = made.content, part.inputs | made.inputs | drawn.inputs
-            chapters.append(Chapter(experiment, totals, drawn.content))
+            chapters.append(Chapter(experiment, totals, drawn.content, part.game_at))
             records[name] = ExperimentRecord.of(
                 experiment, totals.digests, totals.outcomes, totals.focus, inputs
             )
+            records[name].game_at, records[name].drawn_with = part.game_at, drawn.content.drawn_with
             sources.played[name], sources.inputs[name] = part.played, inputs
 
         article = Article(plan.study, chapters, plan.versions)

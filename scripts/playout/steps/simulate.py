@@ -17,12 +17,14 @@ def simulate(layout: Layout, plan: Plan, shard: str) -> None:
         for number in each.points
     }
     game, positions = users[0][0].experiment.game, users[0][1].positions
-    require_unchanged(game, users[0][0].inputs)
+    if not plan.is_audit:  # which holds a game only to its numbers
+        require_unchanged(game, users[0][0].inputs)
 
     def inputs() -> Inputs:
         given = (value for each in simulators.values() for value in each.point.values())
         seen = game.inputs_of_play(value for value in given if isinstance(value, str))
-        require_unchanged(game, seen)
+        if not plan.is_audit:
+            require_unchanged(game, seen)
         return seen
 
     points = ((key, simulator.play(positions)) for key, simulator in simulators.items())

@@ -11,7 +11,7 @@ from playout.bundle import PACKAGE, bundled
 from playout.sampling.streams import canonical
 
 _LIBRARIES = ("playout", "numpy", "scipy", "pandas", "matplotlib", "seaborn", "jinja2")
-_WRITERS = ("fonttools", "pillow")  # they shape the bytes of PDFs and PNGs
+_WRITERS = ("fonttools", "kiwisolver", "pillow")  # they too shape a figure
 
 
 def sha256(data: bytes) -> str:
@@ -24,6 +24,14 @@ def file_digest(file: Path) -> str:
         return ""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def has_digest(file: Path, digest: str) -> bool:
+    """As it is, or before git changed how its lines end."""
+    if file_digest(file) == digest or not file.is_file():
+        return file.is_file()
+    plain = file.read_bytes().replace(b"\r\n", b"\n")
+    return digest in (sha256(plain), sha256(plain.replace(b"\n", b"\r\n")))
 
 
 def fingerprint(*parts: Any) -> str:

@@ -79,7 +79,7 @@ def shards(files: dict[range, Path], into: Layout) -> Shards:
     """Write an experiment's shards again, in today's format and in another folder."""
     written = Shards([], [])
     for positions, file in files.items():
-        points = [Played(each, []) for each in _read_shard(file)]
+        points = [Played(each, [], {}) for each in _read_shard(file)]
         written.keys = list(map(str, range(len(points))))
         name = f"{file.parent.name}/{file.stem}-00000000"
         write_shard(

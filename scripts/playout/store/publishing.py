@@ -1,8 +1,8 @@
 """Putting finished files in place, without ever losing one that playout did not write."""
 
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -35,7 +35,7 @@ class Receipt(Struct):
 
 
 def publish(layout: Layout, stored: Path) -> None:
-    """Make the files of a stored report the published ones, in its order."""
+    """Make the files of a stored report the published ones, in its order: all, or none."""
     report, written = sealed.read(stored, Report), _written(layout)
     wanted = {path: digest for path, (_, digest) in report.files.items()}
     require_free(layout, wanted)
@@ -46,30 +46,65 @@ def publish(layout: Layout, stored: Path) -> None:
         path for path in changed + left_over if present[path] not in ("", *written.get(path, []))
     ]
 
-    # Everything that needs room on the disk comes before the first rename.
-    staged, staging = {}, layout.root / ".staging"  # the store may be a link to another disk
-    staging.mkdir(exist_ok=True)
-    try:
-        for path in changed:
-            (layout.root / path).parent.mkdir(parents=True, exist_ok=True)
-            with sealed.partial_file(staging) as file:
-                file.writelines(sealed.chunks(stored, report.files[path][0]))
-            staged[path] = Path(file.name)
+    with _staging(layout) as staging:
+        # Everything that needs room on the disk comes before the first rename.
+        new = {
+            path: _stage(staging, sealed.chunks(stored, report.files[path][0])) for path in changed
+        }
+        old = {
+            path: Path(shutil.copy2(layout.root / path, _stage(staging, [])))
+            for path in [*left_over, *changed]
+            if present[path]
+        }
         sealed.write(layout.stored("sources", report.digests), report.sources)
         during = written | {path: [*written.get(path, []), wanted[path]] for path in wanted}
         sealed.write(_ledger(layout), during)
         notes = [_set_aside(layout, path, present[path]) for path in edited]
-        for path in left_over:
-            _remove(layout, path)
-        for path, partial in staged.items():
-            partial.replace(layout.root / path)
+        with ExitStack() as undoing:
+            for path in [*left_over, *changed]:
+                _put(layout, path, new.get(path))
+                undoing.callback(_put, layout, path, old.get(path))
+            sealed.write(
+                Receipt.file(layout), Receipt(report.findings, report.contradictions, notes)
+            )
+            undoing.pop_all()
+    with suppress(OSError):  # the longer list is as safe
+        sealed.write(_ledger(layout), {path: [digest] for path, digest in wanted.items()})
+
+
+@contextmanager
+def _staging(layout: Layout) -> Iterator[Path]:
+    staging = layout.root / ".staging"  # the store may be a link to another disk
+    staging.mkdir(exist_ok=True)
+    try:
+        yield staging
     finally:
         for partial in staging.glob(f"{'[0-9a-f]' * 16}{sealed.PARTIAL}"):  # a killed run's too
             partial.unlink()
         with suppress(OSError):
             staging.rmdir()
-    sealed.write(_ledger(layout), {path: [digest] for path, digest in wanted.items()})
-    sealed.write(Receipt.file(layout), Receipt(report.findings, report.contradictions, notes))
+
+
+def _stage(staging: Path, chunks: Iterable[bytes]) -> Path:
+    with sealed.partial_file(staging) as file:
+        file.writelines(chunks)
+    return Path(file.name)
+
+
+def _put(layout: Layout, path: str, staged: Path | None) -> None:
+    """Rename a staged file into place, or with none remove what is there."""
+    file = layout.root / path
+    if staged:
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            staged.replace(file)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(file)) from error
+        return
+    file.unlink()
+    if path.startswith("figures/"):
+        with suppress(OSError):  # it has other files
+            file.parent.rmdir()
 
 
 def require_free(layout: Layout, paths: Iterable[str]) -> None:
@@ -106,10 +141,3 @@ def _set_aside(layout: Layout, path: str, digest: str) -> str:
     (layout.root / kept).parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(layout.root / path, layout.root / kept)
     return f"{path} had been edited since it was published. That version is now {kept}."
-
-
-def _remove(layout: Layout, path: str) -> None:
-    file = layout.root / path
-    file.unlink()
-    if path.startswith("figures/") and not any(file.parent.iterdir()):
-        file.parent.rmdir()

@@ -12,6 +12,7 @@ from playout.store.layout import Layout
 from playout.store.sealed import Span
 from playout.store.shards import Shards
 from playout.study.model import Experiment, Study
+from playout.whereabouts import PATIENCE
 
 T = TypeVar("T")
 
@@ -24,6 +25,8 @@ class Part(Struct):
     played: Shards
     totals: str
     section: str
+    game_at: str  # the path that leads to it from the results folder
+    block_seconds: float
 
 
 class Plan(Struct):
@@ -43,6 +46,10 @@ class Plan(Struct):
         """How long each shard is expected to take."""
         shards = (shard for part in reversed(self.parts) for shard in part.played.shards)
         return {shard.name: shard.seconds for shard in shards}  # its first user knows
+
+    def patience(self) -> float:
+        """The seconds that a game may spend in one call before that is remarked on."""
+        return PATIENCE + 4 * max(part.block_seconds for part in self.parts)
 
     def outputs(self, layout: Layout) -> list[Path]:
         """Every file that this plan's jobs make."""

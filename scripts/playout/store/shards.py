@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from playout.engine.inputs import Inputs
 from playout.engine.playing import Played
+from playout.engine.warned import Warned
 from playout.sampling.groups import Values
 from playout.sampling.marks import Mark
 from playout.sampling.tally import Kind, Tally
@@ -53,7 +54,7 @@ class Contents(Struct):
     start: int
     stop: int
     inputs: Inputs
-    points: dict[str, tuple[Span, Span]]  # tallies and marks, by key
+    points: dict[str, tuple[Span, Span]]  # tallies with warnings, and marks, by key
 
 
 class _Packed(Struct, array_like=True):
@@ -66,15 +67,18 @@ class _Packed(Struct, array_like=True):
     squares: str
 
 
+_decode_tallies = msgspec.msgpack.Decoder(tuple[dict[str, _Packed], Warned]).decode
+
+
 def write_shard(
     file: Path, positions: range, points: Iterable[tuple[str, Played]], inputs: Callable[[], Inputs]
 ) -> None:
     """Each point is written as it comes. The inputs are asked for last, when all are known."""
     with sealed.writing(file) as writer:
         spans = {}
-        for key, (tallies, marks) in points:
+        for key, (tallies, marks, warned) in points:
             packed = {name: _pack(tally) for name, tally in tallies.items()}
-            pieces = msgspec.msgpack.encode(packed), msgspec.msgpack.encode(marks)
+            pieces = msgspec.msgpack.encode((packed, warned)), msgspec.msgpack.encode(marks)
             spans[key] = writer.add(pieces[:1]), writer.add(pieces[1:])
         writer.seal(Contents(positions.start, positions.stop, inputs(), spans))
 
@@ -109,9 +113,9 @@ class ShardReader:
         file, contents = self.file(shard), self.contents(shard)
         try:
             tallies, marks = contents.points[self._keys[number]]
-            packed = msgspec.msgpack.decode(sealed.fetch(file, tallies), type=dict[str, _Packed])
+            packed, warned = _decode_tallies(sealed.fetch(file, tallies))
             played = Played(
-                {n: _unpack(each) for n, each in packed.items()}, read_marks(file, marks)
+                {n: _unpack(each) for n, each in packed.items()}, read_marks(file, marks), warned
             )
         except (LookupError, ValueError, ArithmeticError, msgspec.DecodeError) as error:
             raise sealed.DamagedError(f"{file} is damaged: {error}") from error

@@ -13,10 +13,12 @@ from annotated_types import Interval
 
 from playout.engine.game import Game, RefusalError, built_in_games, game_at
 from playout.errors import InputError, suggest
+from playout.exhibits import words
 from playout.sampling.streams import SEED_BYTES
+from playout.stats.columns import COLUMNS, column_of
 from playout.study.datafile import read_column
 from playout.study.document import Document, Keys
-from playout.study.model import COLUMNS, EXPERIMENT_KEYS, Experiment, Study, fit
+from playout.study.model import EXPERIMENT_KEYS, Experiment, Study, fit
 from playout.study.parameters import MOST_POINTS, BadValueError, Parameter, show
 
 DEFAULT_TRIALS = 1_000_000
@@ -28,8 +30,12 @@ SEED = Parameter.whole("seed", Interval(ge=0, le=256**SEED_BYTES - 1))
 TRIALS = Parameter.whole("trials", Interval(ge=1, le=MOST_TRIALS))
 
 _STUDY_KEYS = ("seed", "trials", "shard_trials", "experiments")
+_SWEEPS_CROSS = (
+    "Sweeps cross, so every combination is a point: to leave some out, split them among "
+    "experiments that name the same game"
+)
 _FILE_KEYS = ("file", "column")
-_RESERVED = {*_STUDY_KEYS, *EXPERIMENT_KEYS, *COLUMNS}
+_RESERVED = {*_STUDY_KEYS, *EXPERIMENT_KEYS}
 
 
 def resolve(document: Document, games: Mapping[str, Game] | None = None) -> Study:
@@ -50,10 +56,11 @@ def resolve_one(game: Game | str, seed: Any, entry: dict[str, Any]) -> Experimen
 
 @cache
 def parameters_of(game: Game) -> dict[str, Parameter]:
-    if taken := game.parameters.keys() & _RESERVED:
+    columns = {column_of(name) for name in game.parameters if name in COLUMNS}
+    if taken := game.parameters.keys() & (_RESERVED | columns):
         raise InputError(
             f"{game.path}: rename the parameter `{min(taken)}`, as playout uses these names: "
-            + ", ".join(sorted(_RESERVED))
+            + ", ".join(sorted(_RESERVED | columns))
         )
     return {name: Parameter(declared) for name, declared in game.parameters.items()}
 
@@ -94,7 +101,12 @@ class _Resolver:
                 simulator.ask("check")
         except RefusalError as error:
             places = [place for at, place in self._data_places.items() if at[:2] == keys]
-            raise self._document.mistake(keys, ": ".join([*places, str(error)])) from error
+            what = ": ".join([*places, str(error)])
+            if swept := [key for key, each in values.items() if len(each) > 1]:
+                what = f"at {words.setting(error.point, swept)}: {what}"
+            if len(swept) > 1:
+                what += f". {_SWEEPS_CROSS}"
+            raise self._document.mistake(keys, what) from error
         return experiment
 
     def _game(self, keys: Keys, name: Any) -> Game:
@@ -136,15 +148,15 @@ class _Resolver:
         if not (isinstance(column, str | None) or (type(column) is int and column > 0)):
             raise BadValueError(f"`column` must be a header or a number from 1, not {show(column)}")
         file = self._path((*keys, "file"), name)
-        measured = read_column(file, column)
-        first, last = measured[0].line, measured[-1].line
+        measured = read_column(file, column, parameter.unit)
+        first, last = min(measured), max(measured)
         place = f"{file} lines {first} to {last}" if first < last else f"{file} line {first}"
         self._data_places[keys] = place
         try:
-            return parameter.check([each.value for each in measured])
+            return parameter.check(list(measured.values()))
         except BadValueError as error:
             if error.item is not None:
-                place = f"{file} line {measured[error.item].line}"
+                place = f"{file} line {list(measured)[error.item]}"
             raise BadValueError(f"{place}: {error}") from error
 
     def _path(self, keys: Keys, name: str) -> Path:

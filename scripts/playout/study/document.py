@@ -4,6 +4,7 @@ PyYAML parses the structure. Its own reading of values is not used, as that make
 and `16:00` into 960, leaves `1e6` as text, and keeps the last of two equal keys.
 """
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +21,8 @@ MOST_BYTES = 1_000_000
 MOST_VALUES = 200_000
 
 _PASTED_SPACES = re.compile(r"(?:^|(?<=[:,]))[ \xa0]+", re.MULTILINE)  # web pages use no-break ones
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_WORDS: dict[str, Any] = {"true": True, "false": False, "null": None, "~": None, "": None}
+_WORDS |= {".inf": math.inf, "+.inf": math.inf, "-.inf": -math.inf}
 
 Keys = tuple[str, ...]
 
@@ -99,11 +101,16 @@ def read_config(files: Sequence[Path]) -> Document:
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
-        return value.tolist()
+        return _plain(value.tolist())
+    if isinstance(value, float) and value.is_integer():  # as a config's 1e6 is read
+        return int(value)
     if isinstance(value, Mapping):
         return {str(key): _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(each) for each in (value[:MOST_VALUES] if type(value) is range else value)]
+    if not isinstance(value, Path | str | int | float | None):
+        hint = ": give a game by its file, or use simulate" if callable(value) else ""
+        raise InputError(f"a config holds numbers, text, lists and dicts, not {value!r:.60}{hint}")
     return str(value) if isinstance(value, Path) else value
 
 

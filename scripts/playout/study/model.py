@@ -1,5 +1,6 @@
 """A study once it is checked: plain values, which jobs can read without the config."""
 
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +14,6 @@ from playout.sampling.streams import canonical
 
 FIT_DIGITS = 12
 EXPERIMENT_KEYS = ("game", "trials", "shard_trials")
-
-# What a table has after its parameters.
-COLUMNS = ("quantity", "at", "estimate", "std_error", "low", "high", "exact", "trials")
 
 Sweep = dict[str, list[Any]]
 """The values of every parameter, ascending. The points are all their combinations."""
@@ -62,11 +60,7 @@ class Experiment:
         """The experiment with nothing left implicit, and no trace of where its files were."""
         game = self.game.name if self.game.is_built_in else f"./{self.game.path.name}"
         shards = {"shard_trials": self.shard_trials} if self.shard_trials else {}
-        # A lone list of lists keeps its outer list, or it would read back as a sweep.
-        given = {
-            name: each if len(each) > 1 or depth(each[0]) > 1 else each[0]
-            for name, each in self.values.items()
-        }
+        given = {name: as_given(each) for name, each in self.values.items()}
         return {"game": game, "trials": self.trials, **shards, **given}
 
 
@@ -87,6 +81,11 @@ def points_of(values: Sweep) -> list[Point]:
 def focus_of(values: Sweep, defaults: Point) -> int:
     nearest = {name: _nearest(each, defaults.get(name)) for name, each in values.items()}
     return points_of(values).index(nearest)
+
+
+def as_given(values: list[Any]) -> Any:
+    """As a config has them. A lone list of lists keeps its outer list, or it would be a sweep."""
+    return values if len(values) > 1 or depth(values[0]) > 1 else values[0]
 
 
 def sweep_in(entry: dict[str, Any], swept: Collection[str]) -> Sweep:
@@ -120,12 +119,12 @@ def depth(value: Any) -> int:
 
 
 def _rounded(value: float) -> float:
-    rounded = float(f"{value:.{FIT_DIGITS}g}")
-    canonical(rounded)  # refuses NaN and infinity
-    return value if type(value) is int else rounded
+    if not math.isfinite(value):
+        raise ValueError(f"{value} is not a finite number")
+    return value if type(value) is int else float(f"{value:.{FIT_DIGITS}g}")
 
 
 def _nearest(values: list[Any], default: Any) -> Any:
-    if all(isinstance(each, int | float) for each in [*values, default]):
+    if default not in values and all(isinstance(each, int | float) for each in [*values, default]):
         return min(values, key=lambda value: abs(value - default))
     return next((value for value in values if canonical(value) == canonical(default)), values[0])

@@ -3,16 +3,20 @@
 import inspect
 import math
 import reprlib
+from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
-from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+import annotated_types
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
+from playout.engine.game import as_lists, is_mapping
 from playout.errors import InputError, suggest
 from playout.sampling.streams import canonical
 from playout.study.model import depth
-from playout.study.text import read_number
+from playout.study.text import Unit, read_number
 
 MOST_POINTS = 20_000
 
@@ -23,6 +27,7 @@ _NOUNS = {
     "boolean": "true or false",
     "string": "text",
     "array": "a list",
+    "object": "a mapping",
     "null": "null",
 }
 
@@ -40,6 +45,9 @@ class Parameter:
         self._type = declared.annotation
         if declared.annotation is declared.empty:
             self._type = _type_like(declared.default)
+        self._is_mapping = is_mapping(declared)
+        units = (each for each in get_args(self._type) if isinstance(each, annotated_types.Unit))
+        self.unit = next((Unit(each.unit) for each in units), Unit())
 
     @classmethod
     def whole(cls, name: str, limits: Any) -> "Parameter":
@@ -56,8 +64,12 @@ class Parameter:
 
     def values(self, given: Any) -> list[Any]:
         """The values that an entry of the config sweeps: checked, and ascending."""
+        if self._is_mapping and (isinstance(given, dict) or (given != [] and _is_pairs(given))):
+            return [self.check(given)]
         if isinstance(given, dict):
             given = expand_range(given)
+        if self._is_mapping and given == []:
+            given = [given]
         if not isinstance(given, list) or (self.is_list and self._is_one_value(given)):
             return [self.check(given)]
         if not 0 < len(given) <= MOST_POINTS:
@@ -70,17 +82,24 @@ class Parameter:
         return sorted(values.values(), key=_order)
 
     def check(self, given: Any) -> Any:
-        """One value, in the type that the game declares. Lists and tuples come back as lists."""
+        """One value, in the type that the game declares. Tuples and mappings come back as lists."""
+        if self._is_mapping and _is_pairs(given):
+            given = dict(given)
+        elif self._is_mapping and isinstance(given, dict):  # a config's keys come as text
+            numbered = {_number_or_text(str(key)): each for key, each in given.items()}
+            with suppress(ValidationError):
+                self._adapter.validate_python(numbered)
+                given = numbered
         numeric = self._kinds & {"integer", "number"}
         if isinstance(given, str) and numeric and "string" not in self._kinds:
-            given = given if (number := read_number(given.strip())) is None else number
+            given = _number_or_text(given)
         try:
             value = self._adapter.validate_python(given)
         except ValidationError as error:
             raise self._refusal(given, error.errors()[0]["loc"]) from error
-        if _has_boolean(given) and not _has_boolean(value):
+        if value != value or (_has_boolean(given) and not _has_boolean(value)):
             raise self._refusal(given, ())
-        return self._plain(value)
+        return self._plain(as_lists(value))
 
     def _is_one_value(self, given: list[Any]) -> bool:
         """Is this the list itself, and not a sweep over lists?"""
@@ -92,6 +111,10 @@ class Parameter:
         return bool(is_typed) or depth(given) <= max(depth(self.default), 1)
 
     def _refusal(self, given: Any, where: tuple[int | str, ...]) -> BadValueError:
+        if where and isinstance(given, dict) and where[0] in given:
+            return BadValueError(
+                f"cannot take {where[0]}: {show(given[where[0]])}, as it is {self._type}"
+            )
         if where and isinstance(item := where[0], int) and "items" in self._schema:
             allowed = _describe(self._schema["items"])
             return BadValueError(f"each must be {allowed}, not {show(given[item])}", item)
@@ -100,23 +123,21 @@ class Parameter:
     def _plain(self, value: Any) -> Any:
         if isinstance(value, list | tuple):
             return [self._plain(item) for item in value]
-        if isinstance(value, float) and math.isfinite(value):
+        if isinstance(value, float) and not math.isnan(value):
             return float(value) + 0.0
         if value is None or type(value) in (bool, int, str):
             return value
-        raise BadValueError(
-            f"must be a finite number, a boolean, text or a list, not {show(value)}"
-        )
+        raise BadValueError(f"may hold only numbers, booleans, text and lists, not {show(value)}")
 
     @cached_property
     def _adapter(self) -> TypeAdapter[Any]:
         try:
-            adapter = TypeAdapter(self._type, config=ConfigDict(allow_inf_nan=False))
+            adapter = TypeAdapter(self._type)
             adapter.json_schema()
         except PydanticUserError as error:
             raise InputError(
                 f"the parameter `{self.name}` is declared as {self._type}, but parameters may be "
-                "numbers, booleans, strings or lists"
+                "numbers, booleans, strings, lists or dicts"
             ) from error
         return adapter
 
@@ -137,7 +158,7 @@ def expand_range(given: dict[str, Any]) -> list[float]:
     ends: dict[str, Any] = {"by": 1} | given
     for key in _RANGE_KEYS:
         number = read_number(ends[key]) if isinstance(ends.get(key), str) else ends.get(key)
-        if type(number) not in (int, float):
+        if type(number) not in (int, float) or not abs(number) < math.inf:  # type: ignore[arg-type]
             raise BadValueError(f"a range needs a number for `{key}`, not {show(ends.get(key))}")
         ends[key] = Decimal(str(number))
     start, stop, step = (ends[key] for key in _RANGE_KEYS)
@@ -158,9 +179,23 @@ def show(value: Any) -> str:
 
 
 def _type_like(default: Any) -> Any:
-    if type(default) in (bool, int, float, str):
+    if type(default) is int:  # mu=0 does not say that mu is whole
+        return int | float
+    if type(default) in (bool, float, str):
         return type(default)
+    if isinstance(default, Mapping):
+        return dict[str, Any] if set(map(type, default)) == {str} else dict
     return list if isinstance(default, list | tuple) else Any
+
+
+def _number_or_text(text: str) -> Any:
+    return text if (number := read_number(text.strip())) is None else number
+
+
+def _is_pairs(value: Any) -> bool:
+    """A mapping as a manifest records it."""
+    items = value if isinstance(value, list) else [None]
+    return all(isinstance(each, list) and len(each) == 2 and not depth(each[0]) for each in items)
 
 
 def _has_boolean(value: Any) -> bool:
@@ -177,6 +212,8 @@ def _order(value: Any) -> tuple[int, Any]:
 def _describe(schema: dict[str, Any]) -> str:
     """What a JSON schema allows, in words."""
     if options := schema.get("anyOf"):
+        if options == [{"type": "integer"}, {"type": "number"}]:
+            return _NOUNS["number"]
         return " or ".join(map(_describe, options))
     if choices := schema.get("enum"):
         return f"one of {', '.join(map(show, choices))}"

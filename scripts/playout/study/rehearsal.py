@@ -2,6 +2,7 @@
 
 import io
 import time
+import warnings
 from contextlib import redirect_stdout
 from statistics import fmean
 from typing import Any
@@ -35,7 +36,10 @@ def rehearse(experiment: Experiment, is_strict: bool = True) -> list[float]:
     costs, points = declared_costs(experiment), len(experiment.points)
     if costs and (not is_strict or (experiment.game.is_built_in and points <= _MOST_POINTS)):
         return costs
-    with redirect_stdout(io.StringIO()):
+    with (
+        redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(action="ignore"),
+    ):  # jobs count them
         if is_strict:
             _check_import(experiment.game)
             _check_first_call(experiment.simulator(0))
@@ -122,7 +126,7 @@ def _after_a_block(simulator: Simulator, plays: bool = True) -> tuple[Any, int]:
     """How the first block leaves its `rng`."""
     rng = next(streams(simulator.seed, simulator.key, range(1)))
     if plays:
-        simulator.ask("play", rng, SHORTEST)
+        simulator.play_block(rng, SHORTEST)
     return rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
 
 

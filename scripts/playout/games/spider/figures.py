@@ -15,6 +15,8 @@ from playout.games.spider.play import LONG_GAMES
 from playout.sampling.portable import Reals
 from playout.stats.intervals import of_shares
 
+_MOST_RACES = 8
+
 
 def finding(results: Results) -> str:
     who = "A spider" if results["spiders"] == 1 else f"The first of {results['spiders']} spiders"
@@ -31,10 +33,13 @@ def figures(results: Results) -> Iterator[Figure]:
     yield _still_playing(results)
     if results["spiders"] > 1:
         yield _winners(results)
-    yield from sweep_figures(results, "mean_turns", "Mean turns")
+    label = "Mean turns" if results.values["spiders"] == [1] else "Mean rounds"
+    yield from sweep_figures(results, "mean_turns", label)
 
 
-def details(results: Results) -> Iterator[Table]:
+def details(results: Results) -> Iterator[str | Table]:
+    if results.values["spiders"] != [1]:
+        yield _turns_taken(results)
     lengths = {0.5: results.get("median_turns")}
     lengths |= {share: results.get("quantile_turns", share) for share in LONG_GAMES}
     yield Table(
@@ -44,6 +49,19 @@ def details(results: Results) -> Iterator[Table]:
             [f"{share:.0%}", words.number(length.estimate), words.number(length.exact)]
             for share, length in lengths.items()
         ],
+    )
+
+
+def _turns_taken(results: Results) -> str:
+    taken = []
+    for spiders in results.values["spiders"][:_MOST_RACES]:
+        race = results.moved(spiders=spiders)
+        seat = race.get("mean_winner").exact if spiders > 1 else 1
+        turns = (race.get("mean_turns").exact - 1) * spiders + seat
+        taken.append(f"{turns:,.1f} for {words.counted(spiders, 'spider')}")
+    return (
+        "In a round every spider has a turn, and `turns` counts rounds. The exact mean of the "
+        f"turns that they take between them{where(results, 'spiders')} is {words.listed(taken)}."
     )
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
-from annotated_types import Interval, Len
+from annotated_types import Interval, Len, Unit
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -25,7 +25,7 @@ MEASURED = (36, 20, 25, 49, 66, 22, 112, 10, 115, 184, 144, 18, 22, 36, 28, 15, 
 
 Seconds = Annotated[float, Interval(ge=0.001, le=1_000_000_000)]
 Wait = Annotated[float, Interval(ge=0, le=1_000_000_000)]
-Times = Annotated[tuple[Seconds, ...], Len(2, 100_000)]
+Times = Annotated[tuple[Seconds, ...], Len(2, 100_000), Unit("seconds")]
 
 _step_times = lru_cache(maxsize=8)(CappedTimes)
 

@@ -28,4 +28,5 @@ lock:
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --require-hashes -r requirements.lock
 	$(INSTALL) --no-deps --no-build-isolation --editable .
+	$(VENV)/python -m compileall -q scripts
 	@touch $@

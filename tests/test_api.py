@@ -193,6 +193,7 @@ before = state()
 """
 
 
+@pytest.mark.slow
 def test_in_a_jupyter_kernel(tmp_path):
     write(tmp_path / "games", dice_py=DICE)
     manager, client = start_new_kernel(kernel_name="python3", cwd=tmp_path)

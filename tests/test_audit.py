@@ -66,6 +66,7 @@ def test_a_changed_tiny_exact_answer(tmp_path):
         (lambda m: m["experiments"]["dice"].update(game_files={}), "no hash of its game"),
     ],
 )
+@pytest.mark.slow
 def test_a_manifest_cannot_switch_checks_off(dice, change, message):
     edit_manifest(dice / "results", change)
     assert message in audit(dice, status=1)
@@ -108,6 +109,7 @@ def test_a_changed_or_missing_shard(dice, harm, message):
     assert message in audit(dice, status=1)
 
 
+@pytest.mark.slow
 def test_a_forged_shard_with_every_digest_made_to_match(dice):
     results = dice / "results"
     forge_shard(results, 0)

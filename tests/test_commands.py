@@ -31,6 +31,7 @@ def test_init_never_overwrites(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
 
 
+@pytest.mark.slow
 def test_a_dry_run_shows_the_plan_and_plays_nothing(tmp_path):
     said = playout("run", "--set", "trials=1e12", "--", "-n", "--quiet", "rules", cwd=tmp_path)
     assert "shards of up to 10 minutes" in said

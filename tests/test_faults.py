@@ -121,6 +121,7 @@ def test_ctrl_c(dice_run, tmp_path):
     assert finished.items() <= shard_stamps(tmp_path / "results").items()
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_and_an_edited_config_waits_its_turn(dice_run, tmp_path):
     run = held_run(tmp_path, "1-1024", "--cores", "1")
     assert "another run is using" in playout("run", cwd=tmp_path, status=2)
@@ -196,6 +197,7 @@ def test_a_full_disk(dice, dice_run, tmp_path_factory):
         subprocess.run(["umount", str(disk)], check=True)
 
 
+@pytest.mark.slow
 def test_config_a_then_b_then_a(dice, dice_run):
     results, swap = dice / "results", ["experiments.dice.rolls=6", "experiments.dice.sides=4"]
     before = shard_stamps(results)

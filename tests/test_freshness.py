@@ -198,6 +198,7 @@ def test_a_change_that_nothing_watches_shows_in_a_replayed_block(folder):
         assert play(folder) == (played, 6 * prize)
 
 
+@pytest.mark.slow
 def test_two_games_alike_but_for_their_databases(tmp_path):
     config = "seed: 1\nexperiments: {a: {game: a/model.py}, b: {game: b/model.py}}"
     write(tmp_path, config_yaml=config)
@@ -248,7 +249,8 @@ def test_numbas_own_cache_serves_nothing_stale(folder):
         "PRIZE = dict(os.environ).get('NEW', 100)",
         "import ctypes\nC = ctypes.CDLL(None)\n"
         "class P:\n def __int__(_): return C.abs(100)\nPRIZE = P()",
-        "try: PRIZE = np.load('kept.npy')\nexcept OSError: np.save('kept.npy', PRIZE := np.array(100))",
+        "try: PRIZE = np.load('kept.npy')\n"
+        "except OSError: np.save('kept.npy', PRIZE := np.array(100))",
         "with (db := sqlite3.connect('own.db')):\n"
         " db.executescript('drop table if exists t; create table t as select 100')\n"
         "PRIZE = db.execute('select * from t').fetchone()[0]",

@@ -170,6 +170,7 @@ def test_default_figures_for_any_outcome(tmp_path, outcome):
     assert not re.findall(r"\b(nan|inf|unknown)\b", f"{section.finding} {section.precision}")
 
 
+@pytest.mark.slow
 def test_a_users_text_stays_text_and_the_printed_config_runs(tmp_path):
     game = f"""
     def play(rng, trials, *, label="a"):

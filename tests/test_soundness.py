@@ -19,6 +19,7 @@ def game(folder, body, top=""):
     return write(folder, game_py=source, config_yaml=STUDY) / "game.py"
 
 
+@pytest.mark.slow
 def test_the_order_of_a_set_is_the_same_in_every_run_replay_and_audit(tmp_path):
     body = "return {'x': np.array([len(card) for card in DECK])[rng.integers(0, 9, trials) % 7]}"
     game(tmp_path, body, "DECK = list({'a' * n for n in range(1, 8)})")

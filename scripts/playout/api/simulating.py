@@ -11,7 +11,8 @@ from typing import Any
 
 from playout import fresh
 from playout.api.results import ExperimentResults
-from playout.engine.game import FunctionGame, Game
+from playout.engine.functions import FunctionGame
+from playout.engine.game import Game
 from playout.engine.outcomes import Outcomes
 from playout.engine.playing import Played
 from playout.engine.soundness import REPLAY_SECONDS, require_sound

@@ -2,21 +2,19 @@
 
 import inspect
 import os
-import secrets
-import shutil
 import sys
-import tempfile
 import traceback
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import chdir, contextmanager, nullcontext
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from types import ModuleType
+from typing import Any
 
 from playout.bundle import PACKAGE, is_installed
-from playout.engine.importing import Importer, callers_modules
+from playout.engine.arguments import as_declared, as_lists
+from playout.engine.importing import Importer, no_numba_cache
 from playout.engine.inputs import Inputs, Watch, names_of, only, without
 from playout.engine.listening import Variables, listening
 from playout.engine.values import UsedValues
@@ -38,7 +36,6 @@ _PARTS = {
 _PART_OF = {hook: part for part, hooks in _PARTS.items() for hook in hooks}
 _BUILT_IN = PACKAGE / "games"
 _PLAYING_MODULES = ("playout.games.", "playout.sampling.")
-_PASSING = Path(tempfile.gettempdir(), f"playout-{secrets.token_hex(8)}")
 
 Point = dict[str, Any]
 
@@ -110,7 +107,8 @@ class Game:
         if not (lists := [each for each in wanted if isinstance(arguments[each], list)]):
             return function
         return lambda *given: function(
-            *given, **{each: self._fresh(each, arguments[each]) for each in lists}
+            *given,
+            **{each: as_declared(arguments[each], self.parameters.get(each)) for each in lists},
         )
 
     def takes(self, hook: str, offered: Iterable[str], after: int = 0) -> list[str]:
@@ -220,7 +218,7 @@ class Game:
             chdir(self.folder),
             self._importer.open(),
             listening(self.watch, self._variables),
-            _no_numba_cache(),
+            no_numba_cache(),
             doing(f"`{hook}` of {self.path}"),
         ):
             yield
@@ -276,73 +274,3 @@ class Game:
             self.watch.texts_of_play |= values.texts
             self.watch.seen |= {f"value {name}": each for name, each in values.digests.items()}
             self.as_imported = only(self.watch.seen, "code", "value")
-
-    def _fresh(self, name: str, value: Any) -> Any:
-        """A list as the game declares it, and a copy, so no block sees what another changed."""
-        if not isinstance(value, list):
-            return value
-        declared = self.parameters.get(name)
-        items = [self._fresh("", item) for item in value] if _is_nested(value) else list(value)
-        if declared and is_mapping(declared):
-            return dict(items)
-        return tuple(items) if declared and _wants_tuple(declared) else items
-
-
-class FunctionGame(Game):
-    """A `play` function of the caller's. One that a module calls `play` has its name and hooks."""
-
-    def __init__(self, play: Callable[..., Any]) -> None:
-        module = inspect.getmodule(play)
-        if not (module and module.__name__ != "__main__" and vars(module).get("play") is play):
-            module = ModuleType(getattr(play, "__name__", "game"))
-            vars(module)["play"] = play
-        *package, name = module.__name__.split(".")
-        super().__init__(
-            str(Path.cwd() / f"{package[-1] if package and name == 'play' else name}.py")
-        )
-        self._modules[self.path] = module
-
-    def _at_home(self, hook: str) -> AbstractContextManager[None]:  # type: ignore[override]
-        return listening(self.watch, self._variables)
-
-    def _own_modules(self) -> Collection[str]:
-        return {"__main__", *callers_modules()}
-
-
-@contextmanager
-def _no_numba_cache() -> Iterator[None]:
-    """Numba's would outlive an edit to any other file or value, so it goes where it cannot last."""
-    config = sys.modules.get("numba.core.config", ModuleType("not imported yet"))
-    usual = getattr(config, "CACHE_DIR", "")
-    vars(config)["CACHE_DIR"] = os.environ["NUMBA_CACHE_DIR"] = f"{_PASSING}/__pycache__"
-    try:
-        yield
-    finally:
-        vars(sys.modules.get("numba.core.config", config))["CACHE_DIR"] = usual
-        shutil.rmtree(_PASSING, ignore_errors=True)
-
-
-def as_lists(value: Any) -> Any:
-    """A mapping is kept as a list of its pairs, since their order may matter to a game."""
-    return [list(pair) for pair in value.items()] if isinstance(value, Mapping) else value
-
-
-def is_mapping(parameter: inspect.Parameter) -> bool:
-    def holds(kind: Any) -> bool:
-        origin = get_origin(kind) or kind
-        if origin in (Annotated, Union, UnionType):
-            return any(map(holds, get_args(kind)))
-        return origin in (dict, Mapping)
-
-    return isinstance(parameter.default, Mapping) or holds(parameter.annotation)
-
-
-def _is_nested(items: list[Any]) -> bool:
-    return list in set(map(type, items))
-
-
-def _wants_tuple(parameter: inspect.Parameter) -> bool:
-    kind = parameter.annotation
-    while hasattr(kind, "__origin__"):
-        kind = kind.__origin__
-    return kind is tuple or (kind is not list and isinstance(parameter.default, tuple))

@@ -4,7 +4,11 @@ Cached bytecode is trusted on a file's size and time, so it can outlive an edit.
 """
 
 import importlib
+import os
+import secrets
+import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -16,6 +20,7 @@ from playout.bundle import is_installed
 from playout.engine.inputs import Watch
 
 _PACKAGE = "_playout_game"  # so that `from .play import ...` works, and no name clashes
+_PASSING = Path(tempfile.gettempdir(), f"playout-{secrets.token_hex(8)}")
 
 
 class _SourceLoader(SourceFileLoader):
@@ -98,3 +103,16 @@ def _is_own(spec: ModuleSpec | None) -> bool:
 
 def _take(names: set[str]) -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in names if name in sys.modules}
+
+
+@contextmanager
+def no_numba_cache() -> Iterator[None]:
+    """Numba's would outlive an edit to any other file or value, so it goes where it cannot last."""
+    config = sys.modules.get("numba.core.config", ModuleType("not imported yet"))
+    usual = getattr(config, "CACHE_DIR", "")
+    vars(config)["CACHE_DIR"] = os.environ["NUMBA_CACHE_DIR"] = f"{_PASSING}/__pycache__"
+    try:
+        yield
+    finally:
+        vars(sys.modules.get("numba.core.config", config))["CACHE_DIR"] = usual
+        shutil.rmtree(_PASSING, ignore_errors=True)

@@ -1,7 +1,5 @@
 """Playing the trials of one point, block by block."""
 
-import json
-import random
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,8 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playout.engine.game import FunctionGame, Game, Point
+from playout.engine.arguments import as_typed
+from playout.engine.functions import FunctionGame
+from playout.engine.game import Game, Point
 from playout.engine.outcomes import OutcomeError, Outcomes, as_outcomes, check_names
+from playout.engine.strays import Strays
 from playout.engine.warned import Warned, add, counting
 from playout.errors import InputError
 from playout.sampling.blocks import block_at, blocks_over
@@ -23,10 +24,6 @@ from playout.sampling.running import RunningTally
 from playout.sampling.streams import canonical, point_key, streams
 from playout.sampling.tally import Tallies
 from playout.whereabouts import describe, doing, reach
-
-ONLY_RNG = "All its randomness must come from `rng`, or no result can be recomputed."
-
-_MOST_SUSPECTS = 4  # blocks of a run of trials that drew on the system, and are played twice
 
 
 class Played(NamedTuple):
@@ -97,32 +94,25 @@ class Simulator:
         _keep_memory_warm()
         running: dict[str, RunningTally] = {}
         marks, marked = [], 0 if self.game.is_built_in else MARKED_BLOCKS
-        before = global_generators() if marked else {}
-        suspects: list[Mark] = []
-        with self._playing(warned := Warned()), _sensing_entropy() as sensed:
+        strays = Strays(self.outcomes)
+        with self._playing(warned := Warned()), strays.sensing():
             for number, start, stop, outcomes in self._blocks(positions):
-                if start == positions.start != block_at(start, self.game.block_trials).start:
-                    warned.clear()  # whoever played the start of this block has counted them
-                if outcomes.keys() != running.keys():
-                    if running:
-                        raise _other_outcomes(running, outcomes)
+                if not running:
                     running = {
                         name: RunningTally(len(positions), len(outcomes)) for name in outcomes
                     }
+                    if start != block_at(start, self.game.block_trials).start:
+                        warned.clear()  # whoever played the start of this block has counted them
+                if outcomes.keys() != running.keys():
+                    raise _other_outcomes(running, outcomes)
                 for name, values in outcomes.items():
                     running[name].add(values)
                 if number < marked or (marked and stop == positions.stop):
                     marks.append(Mark.of(start, stop, outcomes))
-                if sensed and len(suspects) < _MOST_SUSPECTS:
-                    suspects.append(Mark.of(start, stop, outcomes))
-                    sensed.clear()
-        if not all(mark.fits(self.outcomes(range(mark.start, mark.stop))) for mark in suspects):
-            raise self.mistake(
-                f"makes a generator with no seed, and so gives different outcomes. {ONLY_RNG}"
-            )
-        for module in [each for each in before if global_generators()[each] != before[each]]:
-            if not self._seeds(module):
-                raise self.mistake(f"draws from the `{module}` module. {ONLY_RNG}")
+                if strays.has_drawn_entropy:
+                    strays.suspect(Mark.of(start, stop, outcomes))
+        with self._blaming():
+            strays.check()
         return Played({name: each.total() for name, each in running.items()}, marks, warned)
 
     def play_block(self, rng: np.random.Generator, trials: int) -> None:
@@ -132,10 +122,8 @@ class Simulator:
             self.ask("play", rng, trials)
 
     def join(self, parts: Iterable[Played]) -> Played:
-        try:
+        with self._blaming():
             return Played.join(parts)
-        except OutcomeError as error:
-            raise self.mistake(str(error)) from error
 
     def mistake(self, what: str, hook: str = "play") -> InputError:
         code = getattr(self.game.hook(hook), "__code__", None)
@@ -173,31 +161,24 @@ class Simulator:
         repeat = partial(_replay_command, game, self.seed, changed)
         with game.running("play"), counting(warned), doing(f"{game.name}({at})", repeat):
             try:
-                with game.running("play"):
-                    try:
-                        yield
-                    except OutcomeError as error:
-                        raise self.mistake(str(error)) from error
+                with game.running("play"), self._blaming():
+                    yield
             except InputError as error:
                 raise InputError(f"{error}\nThat was in {describe()}") from error.__cause__
 
-    def _seeds(self, module: str) -> bool:
-        """Does each call seed this global generator, and not so that blocks repeat their draws?"""
-        ends = []
-        for positions in range(8), range(8), range(8, 16), range(16, 32):
-            random.random(), np.random.random()  # noqa: NPY002 (moved on, to no effect if so)
-            self.outcomes(positions)
-            ends.append(global_generators()[module])
-        first, again, other, longer = ends
-        return bool(first == again and (first != other or first == longer))
+    @contextmanager
+    def _blaming(self) -> Iterator[None]:
+        try:
+            yield
+        except OutcomeError as error:
+            raise self.mistake(str(error)) from error
 
 
 def _replay_command(game: Game, seed: int, changed: Point, trial: str) -> str:
     if isinstance(game, FunctionGame):
         return "make the same call again"
-    spelt = {name: json.dumps(value, ensure_ascii=False) for name, value in changed.items()}
-    at = [word for name, text in spelt.items() for word in ("--at", f"{name}={text}")]
-    rest = shlex.join(["--seed", str(seed), *at]).replace("Infinity", ".inf")
+    at = [word for name, value in changed.items() for word in ("--at", f"{name}={as_typed(value)}")]
+    rest = shlex.join(["--seed", str(seed), *at])
     return f"playout replay {shlex.quote(game.location)} {trial} {rest}"
 
 
@@ -214,27 +195,6 @@ def _other_outcomes(first: Iterable[str], then: Iterable[str]) -> OutcomeError:
         f"must return the same outcomes each time, but returned "
         f"{', '.join(first)} and then {', '.join(map(str, then))}"
     )
-
-
-@contextmanager
-def _sensing_entropy() -> Iterator[set[int]]:
-    """NumPy asks the system through this, for a generator with no seed. That may do no harm."""
-    sensed, usual = set[int](), vars(random)["_urandom"]
-
-    def sense(size: int) -> Any:
-        sensed.add(size)
-        return usual(size)
-
-    vars(random)["_urandom"] = sense
-    try:
-        yield sensed
-    finally:
-        vars(random)["_urandom"] = usual
-
-
-def global_generators() -> dict[str, Any]:
-    _, words, *position = np.random.get_state()  # noqa: NPY002
-    return {"random": random.getstate(), "np.random": (np.asarray(words).tobytes(), position)}
 
 
 @cache

@@ -3,7 +3,8 @@
 import time
 
 from playout.engine.inputs import names_of
-from playout.engine.playing import ONLY_RNG, Played, Simulator
+from playout.engine.playing import Played, Simulator
+from playout.engine.strays import ONLY_RNG
 from playout.errors import InputError
 from playout.sampling.blocks import block_at
 from playout.sampling.marks import Mark

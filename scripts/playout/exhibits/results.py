@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from playout.engine.game import as_lists
+from playout.engine.arguments import as_lists
 from playout.errors import UnknownNameError
 from playout.exhibits.words import Estimate, spell
 from playout.sampling.streams import canonical

@@ -1,7 +1,6 @@
 """The report as one HTML file that needs nothing else."""
 
 import base64
-import json
 import re
 import shlex
 from typing import Any
@@ -10,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSynta
 from markupsafe import Markup, escape
 
 from playout.bundle import bundled
+from playout.engine.arguments import as_typed
 from playout.errors import PlayoutError
 from playout.exhibits import words
 from playout.present.article import Article
@@ -44,18 +44,7 @@ def _prose(text: str) -> Markup:
 
 
 def _as_yaml(value: Any, indent: str = "") -> str:
-    """A config that reads back as it was: names bare, and other text in quotes."""
-    if isinstance(value, dict):
-        lines = (
-            f"\n{indent}{_as_yaml(key)}: {_as_yaml(value[key], indent + '  ')}" for key in value
-        )
-        return "".join(lines).replace(": \n", ":\n")
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_yaml, value))}]"
-    if isinstance(value, str) and not re.fullmatch(r"(?!(true|false|null)$)[a-z_]+", value):
-        return json.dumps(value, ensure_ascii=False)
-    return (
-        words.spell(value).replace("inf", ".inf")
-        if isinstance(value, float)
-        else words.spell(value)
-    )
+    if not isinstance(value, dict):
+        return as_typed(value)
+    lines = (f"\n{indent}{as_typed(key)}: {_as_yaml(value[key], indent + '  ')}" for key in value)
+    return "".join(lines).replace(": \n", ":\n")

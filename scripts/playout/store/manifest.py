@@ -72,7 +72,8 @@ class ExperimentRecord(Struct, omit_defaults=True, kw_only=True):
 
     def covered(self, tallies: Tallies) -> Tallies:
         """Less any outcome that the game has gained since."""
-        return {name: each for name, each in tallies.items() if name in (self.outcomes or tallies)}
+        kept = {name: each for name, each in tallies.items() if name in (self.outcomes or ())}
+        return kept or tallies
 
     @property
     def fits(self) -> list[dict[str, Any]]:

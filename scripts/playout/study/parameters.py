@@ -12,7 +12,7 @@ from typing import Annotated, Any, get_args
 import annotated_types
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from playout.engine.game import as_lists, is_mapping
+from playout.engine.arguments import as_lists, is_mapping
 from playout.errors import InputError, suggest
 from playout.sampling.streams import canonical
 from playout.study.model import depth

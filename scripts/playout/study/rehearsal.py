@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from playout.engine.answers import declared_error, quantities_and_answers
-from playout.engine.game import FunctionGame, Game
-from playout.engine.playing import ONLY_RNG, Played, Simulator, global_generators
+from playout.engine.functions import FunctionGame
+from playout.engine.game import Game
+from playout.engine.playing import Played, Simulator
 from playout.engine.soundness import require_sound, unrepeatable
+from playout.engine.strays import ONLY_RNG, global_generators
 from playout.errors import InputError
 from playout.sampling.blocks import SHORTEST
 from playout.sampling.groups import MOST_VALUES

@@ -27,7 +27,9 @@ def summaries(
             is_telling = has_labels and row and name in _TELLING and is_sharp
             is_sum = name == "sum" and (others.size > 2 or (has_labels and row))
             rest = (matches(later, others) for later in range(row + 1, values.size) if row)
-            if row in odd or ((is_telling or is_sum) and all(rest)):
+            if (row in odd and (row or name in ("sum", *_TELLING))) or (
+                (is_telling or is_sum) and all(rest)
+            ):
                 yield row, name
 
 

@@ -1,0 +1,51 @@
+"""A parameter's value as playout keeps it, in lists, and as its game declares it."""
+
+import inspect
+import json
+import re
+from collections.abc import Mapping
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+
+def as_declared(items: list[Any], declared: inspect.Parameter | None) -> Any:
+    """Always a copy, so that no block sees what another changed."""
+    if list in set(map(type, items)):
+        items = [as_declared(each, None) if type(each) is list else each for each in items]
+    if declared and is_mapping(declared):
+        return dict(items)
+    return tuple(items) if declared and _wants_tuple(declared) else list(items)
+
+
+def as_lists(value: Any) -> Any:
+    """A mapping is kept as a list of its pairs, since their order may matter to a game."""
+    return [list(pair) for pair in value.items()] if isinstance(value, Mapping) else value
+
+
+def as_typed(value: Any) -> str:
+    """YAML that reads back as this value: names bare, and other text in quotes."""
+    match value:
+        case list():
+            return f"[{', '.join(map(as_typed, value))}]"
+        case float():
+            return str(value).removesuffix(".0").replace("inf", ".inf")
+        case str() if re.fullmatch(r"(?!(true|false|null)$)[a-z_]+", value):
+            return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def is_mapping(parameter: inspect.Parameter) -> bool:
+    def holds(kind: Any) -> bool:
+        origin = get_origin(kind) or kind
+        if origin in (Annotated, Union, UnionType):
+            return any(map(holds, get_args(kind)))
+        return origin in (dict, Mapping)
+
+    return isinstance(parameter.default, Mapping) or holds(parameter.annotation)
+
+
+def _wants_tuple(parameter: inspect.Parameter) -> bool:
+    kind = parameter.annotation
+    while hasattr(kind, "__origin__"):
+        kind = kind.__origin__
+    return kind is tuple or (kind is not list and isinstance(parameter.default, tuple))

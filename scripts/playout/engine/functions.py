@@ -1,0 +1,32 @@
+"""A game that is a function of the caller's, and no file."""
+
+import inspect
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from playout.engine.game import Game
+from playout.engine.importing import callers_modules
+from playout.engine.listening import listening
+
+
+class FunctionGame(Game):
+    """One that its module calls `play` has that module's name and hooks."""
+
+    def __init__(self, play: Callable[..., Any]) -> None:
+        module = inspect.getmodule(play)
+        if not (module and module.__name__ != "__main__" and vars(module).get("play") is play):
+            module = ModuleType(getattr(play, "__name__", "game"))
+            vars(module)["play"] = play
+        *package, name = module.__name__.split(".")
+        name = package[-1] if package and name == "play" else name
+        super().__init__(str(Path.cwd() / f"{name}.py"))
+        self._modules[self.path] = module
+
+    def _at_home(self, hook: str) -> AbstractContextManager[None]:  # type: ignore[override]
+        return listening(self.watch, self._variables)
+
+    def _own_modules(self) -> Collection[str]:
+        return {"__main__", *callers_modules()}

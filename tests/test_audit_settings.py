@@ -59,6 +59,14 @@ def test_a_processor_that_rounds_a_games_reals_otherwise(tmp_path, has_store):
     audit(folder, 1, **site("far", 1 + 1e-6))
 
 
+def test_other_options_of_python(tmp_path):
+    game = DICE.replace(
+        "    return", '    """Roll."""\n    __import__("warnings").warn("hm")\n    return'
+    )
+    playout("run", cwd=write(tmp_path, config_yaml=DICE_STUDY, dice_py=game))
+    audit(tmp_path, 0, PYTHONOPTIMIZE="2", PYTHONWARNINGS="ignore")
+
+
 def test_another_zlib(tmp_path):
     patch = """
     import zlib, PIL.Image
@@ -125,6 +133,9 @@ def test_the_command_in_the_report_works_as_pasted(tmp_path):
     assert playout(*arguments, cwd=tmp_path / "out/first").endswith("No difference found.\n")
 
 
+FALSE_WARNING = b'<p class="warning">The mean is 99.</p>\n<nav>'
+
+
 def claim_another_pillow(results):
     was = manifest(results)["versions"]["pillow"]
     forge_file(results, "report.html", f"pillow {was}".encode(), b"pillow 1.0")
@@ -181,6 +192,8 @@ def put_a_sentence_among_the_versions(results):
         ([claim_another_pillow, forge_figure], 3, "figures/dice/saw_six.svg"),
         ([claim_another_pillow, forge_cell(6)], 1, "low is 0.51"),
         ([put_a_sentence_among_the_versions], 1, "report.html line"),
+        ([lambda results: write(results / "tables", final_csv="")], 3, "tables/final.csv"),
+        ([lambda results: forge_file(results, "report.html", b"<nav>", FALSE_WARNING)], 1, "line"),
         ([forge_figure], 1, "saw_six.svg is not the figure"),
         ([claim_an_older_release, forge_sentence], 3, "\n  report.html\n"),
         ([claim_an_older_release, forge_cell(6)], 3, "intervals that were computed otherwise"),

@@ -60,7 +60,7 @@ def test_a_failure_names_its_point_and_trials_and_can_be_repeated(
 ):
     said = playout("run", cwd=rare(tmp_path, fault, chance), status=1 if chance < 1 else 2)
     assert re.search(message, said)
-    assert f"That was in my game(k=2, board=[[4, 1]]), in {where}" in said
+    assert f"That was in my game(k=2, board={{4: 1}}), in {where}" in said
     assert not published(tmp_path / "results")
     program, *arguments = shlex.split(re.search("To repeat it: (.*)", said)[1])
     assert program == "playout"

@@ -48,6 +48,7 @@ def test_a_heavy_tail_leads_with_its_median(tmp_path, draw):
     ("outcome", "answers", "message"),
     [
         ("rng.integers(1, 6, trials)", {"mean_x": 3.5}, "trials too rare to have been seen"),
+        ("rng.normal(1e6, 1, trials)", {"median_x": 1e6 + 0.9}, "were below the exact median_x"),
         ("rng.exponential(1, trials)", {"median_x": 1}, "were below the exact median_x"),
         (
             "rng.integers(1, 7, trials)",
@@ -95,6 +96,8 @@ def test_every_mean_that_is_not_borne_out_is_listed(tmp_path):
     [
         *[("rng.integers(1, 7, trials)", {"median_x": tie}) for tie in (3, 3.5, 4)],
         ("np.minimum(rng.random(trials), 0.1).astype(np.float32)", {"median_x": 0.1}),
+        ("0.1 * rng.integers(1, 6, trials)", {("p_x", 0.3): 0.2}),
+        ("0.1 * rng.integers(1, 6, trials) - 0.3", {"median_x": 0}),
         ("np.full(trials, 0.1 + 0.2)", {"mean_x": 0.3, "median_x": 0.3}),
         ("rng.exponential(1, trials)", {"mean_x": 1, "median_x": math.log(2)}),
         ("np.zeros(trials, int)", {("p_x", 0): 1 - 1e-9, ("p_x", 10**9): 1e-9, "mean_x": 1}),
@@ -145,6 +148,18 @@ def test_a_share_or_a_heavy_mean_as_the_truth_of_a_claim():
     assert Claim.stated("", "10", heavy.estimate).verdict == verdicts.UNDECIDED
     with pytest.raises(ValueError, match="no exact answer"):
         Claim.stated("", "10", heavy.exact)
+
+
+def test_a_dict_is_a_dict_in_hooks_and_in_words(tmp_path):
+    game = "def play(rng, trials, *, board={3: 1}): return {'x': rng.random(trials)}"
+    config = {"game": write(tmp_path, game_py=game) / "game.py", "board": [{4: 2}, {5: 1, 2: 9}]}
+    results = playout.run(
+        {"seed": 1, "trials": 9, "experiments": {"it": config}}, tmp_path / "out"
+    )["it"]
+    assert results["board"] == {4: 2}
+    assert results.moved(board={5: 1, 2: 9}).outcomes(1).shape == (1, 1)
+    assert "at board = {4: 2}" in (tmp_path / "out/report.html").read_text()
+    assert '"{5: 1, 2: 9}",mean_x' in (tmp_path / "out/tables/it.csv").read_text()
 
 
 def test_results_give_no_nan_for_what_is_not_there():

@@ -82,6 +82,11 @@ def test_a_spider_too_slow_to_tally_exactly_is_still_checked():
     assert sum(row.quantity == "p_turns" for row in rows) > 1000
 
 
+def test_steps_that_are_capped_or_next_to_nothing_raise_no_alarm():
+    point = {"step_times": [0.001, 1e9], "steps": 3, "step_cap": 1e9, "time_limit": 1e9}
+    assert not rows_of(experiment_of("timed_bridge", trials=100_000, **point))[1]
+
+
 def test_a_rare_timeout_in_the_far_tail():
     point = {"steps": 1, "step_cap": 3000, "time_limit": 1100}
     rows, contradicts = rows_of(experiment_of("timed_bridge", trials=10_000_000, **point))

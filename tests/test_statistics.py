@@ -62,7 +62,6 @@ LIGHT = {
     "log-normal 1": (lambda rng, n: rng.lognormal(0, 1, n), math.exp(0.5)),
     "geometric": (lambda rng, n: rng.geometric(0.1, n), 10),
     "rare": (lambda rng, n: rng.poisson(0.005, n), 0.005),
-    "rare and skewed": (lambda rng, n: (rng.random(n) < 0.02) * rng.exponential(1, n), 0.02),
     "rare ruin": (lambda rng, n: (rng.random(n) > 0.01) * (991 + rng.binomial(18, 0.5, n)), 990),
 }
 HEAVY = {
@@ -74,6 +73,12 @@ HEAVY = {
         f"log-normal {s}": (lambda rng, n, s=s: rng.lognormal(0, s, n), math.exp(s * s / 2))
         for s in (1.5, 2, 3)
     },
+    "rare and skewed": (lambda rng, n: (rng.random(n) < 0.02) * rng.exponential(1, n), 0.02),
+    "rare and heavy": (lambda rng, n: (rng.random(n) < 0.01) * (1 + rng.pareto(1.5, n)), 0.03),
+    "prizes": (
+        lambda rng, n: rng.choice([0, 2, 10, 100, 1000], n, p=[0.7839, 0.2, 0.012, 0.004, 1e-4]),
+        1.02,
+    ),
     "losses": (lambda rng, n: -rng.pareto(1.5, n), -2),
     "Student 2": (lambda rng, n: rng.standard_t(2, n), 0),
     "St Petersburg 0.25": (lambda rng, n: 2 ** rng.geometric(0.75, n), 3),

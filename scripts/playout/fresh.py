@@ -26,6 +26,7 @@ _to_caller: list[IO[bytes]] = []
 def environment() -> dict[str, str]:
     """What every process that runs a game adds to its environment."""
     pinned = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+    pinned |= dict.fromkeys(["PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONDEVMODE"], "")
     if paths := os.environ.get("PYTHONPATH"):  # jobs start in another folder
         folders = (str(Path(each).absolute()) for each in paths.split(os.pathsep) if each)
         pinned["PYTHONPATH"] = os.pathsep.join(folders)
@@ -97,7 +98,7 @@ def _serve(orders: int, answers: int) -> None:
         os.killpg(0, signal.SIGINT)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    watch_over(lambda words: _reply("raised", InputError(words)))
+    watch_over(lambda words: _reply("raised", InputError(words)), caller=orders)
     Thread(target=follow_caller, daemon=True).start()
     try:
         try:

@@ -47,8 +47,13 @@ def describe() -> str:
     return _text().replace(_TRIALS, trials).replace(_TRIAL, str(first))
 
 
-def watch_over(on_death: Callable[[str], None], patience: float = PATIENCE) -> None:
-    """Start the second process. It gives `on_death` the last words of this one."""
+def watch_over(
+    on_death: Callable[[str], None], patience: float = PATIENCE, caller: int | None = None
+) -> None:
+    """Start the second process. It gives `on_death` the last words of this one.
+
+    `caller` is a pipe whose end means the same as Ctrl-C.
+    """
     global _shared, _numbers
     _shared = mmap.mmap(-1, _ROOM)  # of this process's own, should it be a fork
     _numbers = memoryview(_shared)[:32].cast("q")
@@ -61,7 +66,7 @@ def watch_over(on_death: Callable[[str], None], patience: float = PATIENCE) -> N
         return
     try:
         os.close(to_watcher)
-        said = _follow(worker, stacks, patience)
+        said = _follow(worker, stacks, patience, [] if caller is None else [caller])
         if _text():
             cause = re.search("Fatal Python error: (.*)", said)
             how = (
@@ -74,12 +79,14 @@ def watch_over(on_death: Callable[[str], None], patience: float = PATIENCE) -> N
         os._exit(0)
 
 
-def _follow(worker: int, stacks: int, patience: float) -> str:
+def _follow(worker: int, stacks: int, patience: float, callers: list[int]) -> str:
     """Remark on a long call, until the worker ends. Returns what it said as it did."""
     interrupted: list[float] = []
     signal.signal(signal.SIGINT, lambda *_: interrupted.append(time.monotonic()))
     said, place, since, has_remarked = b"", _numbers.tobytes(), time.monotonic(), False
     while os.getppid() == worker or select.select([stacks], [], [], 0)[0]:
+        if not interrupted and select.select(callers, [], [], 0)[0]:
+            interrupted.append(time.monotonic())
         if select.select([stacks], [], [], 0.25)[0]:
             if not (more := os.read(stacks, 1 << 16)):
                 break

@@ -25,7 +25,7 @@ from playout.store.fingerprints import has_digest
 from playout.store.layout import REPORT, figure_path, is_published_path, table_path
 from playout.store.published import Published
 from playout.study.document import Document, read_config
-from playout.study.model import focus_of, points_of, sweep_in
+from playout.study.model import focus_of, mark_dicts, points_of, sweep_in
 
 PathLike = str | os.PathLike[str]
 
@@ -87,9 +87,14 @@ class _Loaded:
         manifest, name, record = self._published.manifest, self._name, self._record
         entry = manifest.entry(name)
         values = sweep_in(entry, record.points[0].at)
+        mark_dicts(values, record.dicts)
         game = str(entry["game"])
         defaults = Game(game).defaults if game in built_in_games() else {}
-        focus = focus_of(values, defaults) if record.focus is None else record.focus
+        focus = (
+            record.focus
+            if record.focus in range(len(record.points))
+            else focus_of(values, defaults)
+        )
         _, points = read_table(io.StringIO(self._read(table_path(name)).decode(), newline=""))
         rows = [encode_rows([row_of(cells) for _, cells in lines]) for lines in points]
         drawn = (path for path in manifest.files if path.startswith(figure_path(name, "")))
@@ -103,7 +108,7 @@ class _Loaded:
             defaults=defaults,
             fits=record.fits,
             trials=entry["trials"],
-            point=points_of(values)[focus],
+            point=points_of(values)[focus or 0],
             rows_at=lambda number: decode_rows(rows[number]),
             tallies_at=lru_cache(maxsize=2)(self._tallies),
             name=name,

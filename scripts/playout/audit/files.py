@@ -14,7 +14,7 @@ from playout.store.fingerprints import has_digest
 from playout.store.layout import REPORT, is_published_path, table_path
 from playout.store.published import Published
 
-_WARNING = re.compile(r' *<p class="warning">[^<]*</p>\n')
+_WARNING = re.compile(r' *<p class="warning">[^<]* warned [\d,]+ times?: \w+: [^<]*</p>\n')
 
 
 class FileCheck:
@@ -61,27 +61,29 @@ class FileCheck:
                     f"{path} is missing, or is not the file that the manifest lists"
                 )
 
+        present = [*self._theirs.glob("tables/**/[!.]*"), *self._theirs.glob("figures/**/[!.]*")]
+        paths = {file.relative_to(self._theirs).as_posix() for file in present if file.is_file()}
+        if others := sorted(paths - self._was.files.keys()):
+            self.unchecked.append(
+                f"files that the manifest does not list: {words.spell_all(others)}"
+            )
+
         lines = ["The tables, the report and the figures match."]
         if self.unchecked:
-            why = "; ".join(dict.fromkeys(self._changes)) or "a game's warnings may vary"
-            lines = [
-                f"The tables' estimates match. This differs, and could not be checked, as {why}:"
-            ]
+            why = f", as {'; '.join(dict.fromkeys(self._changes))}" if self._changes else ""
+            lines = [f"The tables' estimates match. This could not be checked{why}:"]
             lines += [f"  {each}" for each in self.unchecked]
-        present = [*self._theirs.glob("tables/*"), *self._theirs.glob("figures/*/*")]
-        if others := {file.relative_to(self._theirs).as_posix() for file in present} - {
-            *figures,
-            *tables,
-        }:
-            lines.append(
-                f"Not part of these results, and not checked: {words.spell_all(sorted(others))}."
-            )
         return lines
 
     def _check_list(self, always: set[str]) -> None:
         listed, made = self._was.files, self._now.files
         if unlisted := (always if self._is_older else made.keys()) - listed.keys():
             raise DifferenceError(f"the manifest does not list {min(unlisted)}")
+        for name, record in self._was.experiments.items():
+            if record.focus not in (None, self._now.experiments[name].focus) and not self._is_older:
+                raise DifferenceError(
+                    f"{name}: the manifest's focus is not the point that it gives"
+                )
         for path in listed:
             if not is_published_path(path) or not (self._is_older or path in made):
                 raise DifferenceError(f"the manifest lists {path}, which this study does not make")
@@ -95,7 +97,7 @@ class FileCheck:
             self.unchecked.append(REPORT)
             return
         if _WARNING.findall(theirs) != _WARNING.findall(ours):
-            self.unchecked.append(f"{REPORT}: the warnings")
+            self.unchecked.append(f"{REPORT}: its warnings, which are not those given here")
         theirs, ours = _WARNING.sub("", theirs), _WARNING.sub("", ours)
         if theirs != ours and self._changes and compare.are_alike_but_for_last_digits(theirs, ours):
             self.unchecked.append(f"{REPORT}: the last digits of some numbers")

@@ -8,6 +8,13 @@ from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 
+class Pairs(list[Any]):
+    """A dict, kept as a list since its order may matter to a game, and JSON's may change."""
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
 def as_declared(items: list[Any], declared: inspect.Parameter | None) -> Any:
     """Always a copy, so that no block sees what another changed."""
     if list in set(map(type, items)):
@@ -18,13 +25,14 @@ def as_declared(items: list[Any], declared: inspect.Parameter | None) -> Any:
 
 
 def as_lists(value: Any) -> Any:
-    """A mapping is kept as a list of its pairs, since their order may matter to a game."""
-    return [list(pair) for pair in value.items()] if isinstance(value, Mapping) else value
+    return Pairs(map(list, value.items())) if isinstance(value, Mapping) else value
 
 
 def as_typed(value: Any) -> str:
     """YAML that reads back as this value: names bare, and other text in quotes."""
     match value:
+        case Pairs():
+            return f"{{{', '.join(f'{as_typed(key)}: {as_typed(each)}' for key, each in value)}}}"
         case list():
             return f"[{', '.join(map(as_typed, value))}]"
         case float():

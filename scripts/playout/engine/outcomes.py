@@ -51,16 +51,23 @@ def _as_values(name: str, values: Any, trials: int, wanted: slice | None) -> Val
             f"must return one value of `{name}` for each trial, "
             f"but for {trials} trials it returned shape {values.shape}"
         )
-    if values.dtype.kind == "O":
+    if (given := values).dtype.kind == "O":
         values = _typed(values)
     numbers: Values = values[wanted] if wanted else values
     if (kind := numbers.dtype.kind) in "biu":
         return numbers
     if kind not in "fO":
-        raise OutcomeError(f"must return booleans, whole numbers or reals in `{name}`")
+        odd = next((each for each in given.tolist() if not isinstance(each, Real)), None)
+        raise OutcomeError(
+            f"must return booleans, whole numbers or reals in `{name}`, not {odd!r:.40}"
+        )
     if not (np.maximum.reduce(abs(numbers)) <= (LARGEST if kind == "O" else np.float64(LARGEST))):
         place = next(at for at, each in enumerate(numbers.tolist()) if not abs(each) <= LARGEST)
-        found = "NaN" if numbers[place] != numbers[place] else f"a value beyond ±{LARGEST:g}"
+        found = (
+            "NaN"
+            if numbers[place] != numbers[place]
+            else f"infinity, or a value beyond ±{LARGEST:g},"
+        )
         error = OutcomeError(f"returned {found} in `{name}`: every trial needs a number")
         error.place = place
         raise error

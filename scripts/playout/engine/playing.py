@@ -138,11 +138,11 @@ class Simulator:
         numbers = range(block_at(start, longest).number, block_at(stop - 1, longest).number + 1)
         rngs = streams(self.seed, self.key, numbers)
         for (number, first, end), rng in zip(blocks_over(positions, longest), rngs, strict=True):
+            reach(first + 1, end)
             trials, wanted = end - first, None
             if first < start or end > stop:
                 wanted = slice(max(start - first, 0), stop - first)
                 first, end = max(first, start), min(end, stop)
-            reach(first + 1, end)
             try:
                 outcomes = as_outcomes(play(rng, trials), trials, wanted)
             except OutcomeError as error:

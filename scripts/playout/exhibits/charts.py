@@ -57,7 +57,8 @@ def compare(axes: Axes, rows: pd.DataFrame, x: str, series: int = 0, label: str 
         style = {} if gaps.size and gaps.max() <= 12 * np.median(gaps) else _DASH
         colour, name = (COLOURS[series], "") if label else (GREY, "Exact")
         line(axes, rows[x], rows["exact"], colour, name, **style)
-    _marks(axes, rows, x, series, label or "Simulated, with 95% interval")
+    usual = "Simulated, with 95% interval" if rows["low"].notna().any() else "Simulated"
+    _marks(axes, rows, x, series, label or usual)
     if not is_numeric:
         axes.margins(x=0.5 / len(rows))
         ticks.label_places(axes.xaxis, list(rows[x]))

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from playout.engine.arguments import as_lists
+from playout.engine.arguments import Pairs, as_lists
 from playout.errors import UnknownNameError
 from playout.exhibits.words import Estimate, spell
 from playout.sampling.streams import canonical
@@ -39,7 +39,7 @@ class Results:
         """A parameter, or a fitted value, at the point."""
         if name not in (known := self.point | self.fits[self.number]):
             raise UnknownNameError("parameter", name, known)
-        return known[name]
+        return dict(value) if isinstance(value := known[name], Pairs) else value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.point | self.fits[self.number])

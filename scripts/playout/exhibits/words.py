@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from playout.engine.arguments import Pairs
+
 _FLOAT_DIGITS = 15
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -57,7 +59,9 @@ def measured(value: Estimate, unit: str = "") -> str:
     if (
         not value.std_error > 0
     ):  # an outcome that never varied is short, and a heavy tail's mean is not
-        is_short = float(f"{value.estimate:.4g}") == value.estimate or value.estimate % 1 == 0
+        is_short = float(f"{value.estimate:.4g}") == value.estimate or (
+            value.estimate % 1 == 0 and abs(value.estimate) < 1e15
+        )
         return (
             number(value.estimate, 15)
             if is_short
@@ -129,6 +133,8 @@ def spell(value: Any) -> str:
             return {True: "true", False: "false", None: "null"}[value]
         case float():
             return str(value).removesuffix(".0")
+        case Pairs():
+            return f"{{{spell_all([f'{spell(key)}: {spell(each)}' for key, each in value], 20)}}}"
         case list():
             return f"[{spell_all(value, most=20)}]"
     return str(value)
@@ -153,7 +159,7 @@ def setting(point: Mapping[str, Any], names: Iterable[str]) -> str:
 
 
 def _briefly(value: Any) -> str:
-    return f"[{spell_all(value)}]" if isinstance(value, list) else spell(value)
+    return f"[{spell_all(value)}]" if type(value) is list else spell(value)
 
 
 def _digits(value: float, places: int) -> int:

@@ -94,6 +94,8 @@ def _on_counts(chapters: list[Chapter], contradictions: list[str]) -> str:
 
 def _on_means(gaps: list[str]) -> Iterator[str]:
     yield from (f"Beware {line}" for line in gaps[:_MOST_NAMED])
+    if gaps:
+        yield cautions.WHY_APART
     if more := len(gaps[_MOST_NAMED:]):
         yield f"The report's section on agreement lists {words.counted(more, 'more such mean')}."
 

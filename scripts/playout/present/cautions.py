@@ -6,9 +6,9 @@ from playout.stats import agreement
 from playout.stats.agreement import Count, Gap
 from playout.study.model import Experiment
 
-_RARE = "one of them is wrong, or the mean rests on trials too rare to have been seen"
+WHY_APART = "One of the two is wrong, or the mean rests on trials too rare to have been seen."
 _WHY = {
-    "heavy": "its tail is too heavy for a standard error to hold",
+    "heavy": "its tail is too thinly seen or too heavy for a standard error to hold",
     "unvaried": "it never varied, and a tail that no trial has shown cannot be judged",
 }
 
@@ -74,7 +74,8 @@ def _of_gap(experiment: Experiment, gap: Gap) -> str:
         found = (
             f"{words.number(value.estimate, 10)} in all {words.counted(experiment.trials, 'trial')}"
         )
+    why = f" {WHY_APART}" if gap.kind == "gross" else ""
     return (
         f"{experiment.name_point(gap.point)}: {gap.row.quantity} is {found}, which does not bear "
-        f"out its exact answer of {words.like(value.exact, value, more=1)}: {_RARE}."
+        f"out its exact answer of {words.like(value.exact, value, more=1)}.{why}"
     )

@@ -17,7 +17,8 @@ _MOST_IN_FINDING = 3
 
 def finding(results: Results) -> str:
     names = list(results.tallies)[:_MOST_IN_FINDING]
-    clauses = words.listed(_clause(results, name) for name in names)
+    parts = [_clause(results, name) for name in names]
+    clauses = "; ".join(parts) if any(", " in each for each in parts) else words.listed(parts)
     sentences = [f"Over {words.counted(results.trials, 'trial')}{where(results)}, {clauses}."]
     if not all(
         results.tallies[name].varied or results.tallies[name].kind == "boolean" for name in names
@@ -51,7 +52,8 @@ def details(results: Results) -> Iterator[Table]:
     rows = []
     for name in results.tallies:
         mean, median = results.get(f"mean_{name}"), results.get(f"median_{name}")
-        rows.append([name, words.mean(mean), words.like(median.estimate, median)])
+        spell = words.share if results.tallies[name].kind == "boolean" else words.mean
+        rows.append([name, spell(mean), words.like(median.estimate, median)])
     yield Table(f"Every outcome{where(results)}", ["Outcome", "Mean", "Median"], rows)
 
 
@@ -64,7 +66,7 @@ def _clause(results: Results, outcome: str) -> str:
     if math.isnan(mean.std_error):
         median = words.between(results.get(f"median_{outcome}"))
         return (
-            f"the median of {outcome} is {median}, but its tail is too heavy to put a ± on its "
-            f"mean, which came to {words.mean(mean)}"
+            f"the median of {outcome} is {median}, but its tail is too thinly seen or too "
+            f"heavy to put a ± on its mean, which came to {words.mean(mean)}"
         )
     return f"the mean of {outcome} is {words.mean(mean)}"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from playout.engine.arguments import Pairs, as_typed
 from playout.exhibits.words import spell
 from playout.stats.columns import COLUMNS, column_of
 from playout.stats.estimates import Cell, Row
@@ -54,6 +55,8 @@ def _cells(row: Row) -> list[str]:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, Pairs):
+        return as_typed(value)
     if isinstance(value, list):
         return f"[{', '.join(map(_cell, value))}]"
     return f"'{value}" if isinstance(value, str) and _is_risky(value) else spell(value)

@@ -8,6 +8,7 @@ only on the values that went in, never on how they were grouped.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -88,17 +89,34 @@ class Tally:
 
     def exactly(self, values: Iterable[float]) -> dict[float, int]:
         """How many trials gave each value, but for any that lies in a pool with others."""
-        counts = dict(zip(self.values.tolist(), self.counts.tolist(), strict=True))
-        return {value: counts.get(value, 0) for value in values if not self._is_pooled(value)}
+        if self.kind != "real" and not self.bits:
+            counts = dict(zip(self.values.tolist(), self.counts.tolist(), strict=True))
+            return {value: counts.get(value, 0) for value in values}
+        found = {}
+        for value in values:
+            low, high = value - (near := self.rounding(value)), value + near
+            touched = slice(self.highs.searchsorted(low), self.values.searchsorted(high, "right"))
+            is_alone = (self.values[touched] >= low).all() and (self.highs[touched] <= high).all()
+            if is_alone and (self.kind == "real" or abs(value) < 2**FLOAT_BITS):
+                found[value] = int(self.counts[touched].sum())
+        return found
 
-    def _is_pooled(self, value: float) -> bool:
-        if self.bits is None:
-            return False
-        if self.kind == "whole" and abs(value) >= 2**FLOAT_BITS:
-            return True  # floats cannot tell it from its neighbours
-        at = max(int(self.values.searchsorted(float(value), side="right")) - 1, 0)
-        least, greatest = self.values[at], self.highs[at]
-        return bool(least < greatest and least <= value <= greatest)
+    def rounding(self, value: float) -> float:
+        """How far arithmetic may have moved a real from `value`, as it does 3 * 0.1 from 0.3."""
+        if self.kind != "real":
+            return 0
+        size, epsilon = self._precision
+        return max(abs(value), size) * epsilon
+
+    @cached_property
+    def _precision(self) -> tuple[float, float]:
+        """The usual size of its values, and a few times the precision that they were made in."""
+        quartiles = self.counts.cumsum().searchsorted([self.trials / 4, self.trials * 3 / 4])
+        # Round numbers fit in single precision too, but do not fill it.
+        digits = int(np.bitwise_or.reduce(self.values.view(np.int64)))
+        is_single = not digits % 2 ** (FLOAT_BITS - 24) and digits % 2 ** (FLOAT_BITS - 20)
+        is_single = is_single and (self.values % 1).any()
+        return float(abs(self.values[quartiles]).max()), 2e-7 if is_single else 2e-15
 
 
 Tallies = dict[str, Tally]

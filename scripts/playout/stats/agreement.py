@@ -120,7 +120,7 @@ def threshold(family: int) -> float:
 def _of_quantile(point: int, row: Row, tally: Tally, share: float, error: float) -> Count:
     """At most `share` of the trials can be below it, and at most the rest above, ties or no."""
     assert row.exact is not None
-    near = _SINGLE * abs(row.exact) if tally.kind == "real" or tally.bits else 0
+    near = tally.rounding(row.exact) + (_ROUNDING * abs(row.exact) if tally.bits else 0)
     sides = {
         "below": (tally.counts[tally.highs < row.exact - near].sum(), share),
         "above": (tally.counts[tally.values > row.exact + near].sum(), 1 - share),

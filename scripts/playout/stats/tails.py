@@ -16,6 +16,9 @@ Doubt = Literal["unvaried", "heavy"]
 _ENOUGH = 100  # trials: if so many share the variance, a tail's shape does not matter
 _BUNCH = 6  # trials: if so many lie near the furthest, the tail ends there
 _FEWEST = 4  # trials on a side, to judge it by
+_RARE = 0.1  # of the trials: a side with fewer gets no benefit of the doubt
+_SCANT = 20  # trials: too few to say how large a rare one can be
+_LEAP = 4
 _MARGIN = 2  # standard errors of Hill's estimate
 
 
@@ -35,12 +38,27 @@ def tails_of(tally: Tally) -> list[Tail]:
     for side in -1, 1:
         beyond = side * offsets > 0
         distances, counts = abs(offsets[beyond])[::-side], tally.counts[beyond][::-side]
-        tail = _judge(distances, counts) if shared < _ENOUGH * (counts @ distances**4) else Tail()
+        is_rare, tail = counts.sum() < _RARE * tally.trials, Tail()
+        if shared < _ENOUGH * (counts @ distances**4):
+            is_unknown = (
+                is_rare and tally.kind == "real" and 1 < counts.size <= counts.sum() < _SCANT
+            )
+            tail = (
+                Tail(True)
+                if is_unknown or _is_ladder(distances, counts)
+                else _judge(distances, counts, is_rare)
+            )
         tails.append(Tail(tail.is_heavy, tail.allowance * scale / tally.trials))
     return tails
 
 
-def _judge(distances: Reals, counts: Counts) -> Tail:
+def _is_ladder(distances: Reals, counts: Counts) -> bool:
+    """Prizes that leap twice as they grow rarer may leap again unseen."""
+    leaps = (distances[:-1] >= _LEAP * distances[1:]) & (counts.cumsum()[:-1] <= counts.sum() / 4)
+    return bool(np.count_nonzero(leaps) > 1)
+
+
+def _judge(distances: Reals, counts: Counts, is_rare: bool) -> Tail:
     """Do these, furthest first, fall off more slowly than those of a log-normal with σ = 1?"""
     trials = int(counts[:-1].sum())  # measured from the nearest, as a gap before it is no tail
     if trials < _FEWEST or counts[distances >= 0.8 * distances[0]].sum() >= _BUNCH:
@@ -52,7 +70,7 @@ def _judge(distances: Reals, counts: Counts) -> Tail:
     taken = np.diff(np.minimum(reached, furthest), prepend=0)
     hill = taken @ np.log(np.maximum(excess, edge) / edge) / furthest
     weight = float(hill / _lognormal_hill(furthest / trials))
-    is_heavy = weight > 1 + _MARGIN / math.sqrt(furthest)
+    is_heavy = weight > (1 if is_rare else 1 + _MARGIN / math.sqrt(furthest))
     return Tail(is_heavy, 3 * max(weight**2 - 0.6, 0) * float(distances[0]))
 
 

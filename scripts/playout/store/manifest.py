@@ -33,6 +33,7 @@ class ExperimentRecord(Struct, omit_defaults=True, kw_only=True):
     digest: str
     outcomes: list[str] | None = None  # that the digests cover; None for all there are
     focus: int | None = None
+    dicts: list[str] = []
     drawn_with: str = ""
     game_at: str = ""
     game_files: dict[str, str] = {}
@@ -59,6 +60,7 @@ class ExperimentRecord(Struct, omit_defaults=True, kw_only=True):
             digest=experiment_digest(digests),
             outcomes=outcomes,
             focus=focus,
+            dicts=experiment.dicts,
             game_files={name: files[name] for name in sorted(files.keys() - hidden)},
             libraries=dict(
                 sorted(each for each in names_of("library", inputs).items() if each[1] != ABSENT)

@@ -11,6 +11,7 @@ from typing import Any
 
 from annotated_types import Interval
 
+from playout.engine.arguments import is_mapping
 from playout.engine.game import Game, RefusalError, built_in_games, game_at
 from playout.errors import InputError, suggest
 from playout.exhibits import words
@@ -94,9 +95,12 @@ class _Resolver:
             raise self._document.mistake(
                 keys, f"has {points:,} points; the limit is {MOST_POINTS:,}"
             )
+        dicts = [key for key, each in game.parameters.items() if is_mapping(each)]
         sizes = shared | self._sizes(keys, entry)
         try:
-            experiment = Experiment(name, game, seed, values, fit(game, values), **sizes)
+            experiment = Experiment(
+                name, game, seed, values, fit(game, values), dicts=dicts, **sizes
+            )
             for simulator in experiment.simulators():
                 simulator.ask("check")
         except RefusalError as error:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
+from playout.engine.arguments import Pairs
 from playout.engine.game import Game, Point
 from playout.engine.playing import Simulator
 from playout.exhibits import words
@@ -28,6 +29,10 @@ class Experiment:
     fits: list[Point]  # at each point
     trials: int
     shard_trials: int | None
+    dicts: list[str]  # the parameters that are, which JSON forgets
+
+    def __post_init__(self) -> None:
+        mark_dicts(self.values, self.dicts)
 
     @cached_property
     def points(self) -> list[Point]:
@@ -72,6 +77,11 @@ class Study:
     def as_config(self) -> dict[str, Any]:
         experiments = {each.name: each.as_config() for each in self.experiments}
         return {"seed": self.seed, "experiments": experiments}
+
+
+def mark_dicts(values: Sweep, names: Collection[str]) -> None:
+    for name in values.keys() & names:
+        values[name] = [Pairs(each) if isinstance(each, list) else each for each in values[name]]
 
 
 def points_of(values: Sweep) -> list[Point]:

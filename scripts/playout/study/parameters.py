@@ -12,7 +12,7 @@ from typing import Annotated, Any, get_args
 import annotated_types
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from playout.engine.arguments import as_lists, is_mapping
+from playout.engine.arguments import Pairs, as_lists, is_mapping
 from playout.errors import InputError, suggest
 from playout.sampling.streams import canonical
 from playout.study.model import depth
@@ -99,7 +99,8 @@ class Parameter:
             raise self._refusal(given, error.errors()[0]["loc"]) from error
         if value != value or (_has_boolean(given) and not _has_boolean(value)):
             raise self._refusal(given, ())
-        return self._plain(as_lists(value))
+        plain = self._plain(as_lists(value))
+        return Pairs(plain) if isinstance(value, dict) else plain
 
     def _is_one_value(self, given: list[Any]) -> bool:
         """Is this the list itself, and not a sweep over lists?"""

@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from playout.games.timed_bridge.clock import Clock
 from playout.sampling.portable import Reals
+from playout.stats.intervals import at_least
 from playout.stats.lognormal import LogNormal
 
 _FAR = 8.0  # standard deviations of a log time: 6e-16 lies beyond
@@ -37,6 +38,29 @@ def chance_of_reaching(
     if steps > 1:
         reached += _smooth_part(seconds, steps, model, shortest, min(cap, longest), fineness)
     return np.where(seconds <= 0, 1.0, np.where(short < 0, 0.0, reached.clip(0, 1)))
+
+
+def chance_near_whole_caps(
+    marks: Sequence[int], steps: int, model: LogNormal, clock: Clock
+) -> float:
+    """The chance of steps that are each capped or next to nothing, if they can end at a mark.
+
+    No lattice can tell on which side of the mark those fall.
+    """
+    cap, cell = clock.cap / clock.ticks_per_second, clock.cap // 512
+    capped, tiny = (
+        float(_above(model, np.array(cap))),
+        1 - float(_above(model, np.array(cap / 512))),
+    )
+    wholes = {
+        (mark + cell) // clock.cap
+        for mark in marks
+        if clock.cap and (mark + cell) % clock.cap <= 2 * cell
+    }
+    ways = (
+        at_least(n, steps, capped / (capped + tiny)) for n in wholes if 0 < n < steps - 1 and capped
+    )
+    return (capped + tiny) ** steps * max(map(float, ways), default=0)
 
 
 def _smooth_part(

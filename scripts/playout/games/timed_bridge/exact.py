@@ -6,7 +6,7 @@ import numpy as np
 
 from playout.games.bridge.exact import answers_from, chances_left
 from playout.games.timed_bridge.clock import Clock
-from playout.games.timed_bridge.convolution import chance_of_reaching
+from playout.games.timed_bridge.convolution import chance_near_whole_caps, chance_of_reaching
 from playout.sampling.portable import Reals
 from playout.stats.exact_answers import summarise
 from playout.stats.lognormal import LogNormal
@@ -74,4 +74,5 @@ def _too_late(players: int, steps: int, model: LogNormal, clock: Clock) -> tuple
         for fineness in (_FINENESS // 2, _FINENESS)
     )
     chances = np.maximum.accumulate((fine + (fine - coarse) / 3).clip(0, 1))
-    return chances, max(_LEAST_ERROR, 2 * float(abs(fine - coarse).max()))
+    spike = chance_near_whole_caps(marks, steps, model, clock)
+    return chances, max(_LEAST_ERROR, 2 * float(abs(fine - coarse).max()), spike)

@@ -15,14 +15,14 @@ from helpers import (
     played_in_shards,
     playout,
     published,
+    simulator_of,
     start,
     write,
 )
 from playout.study.rehearsal import rehearse
 
-STUDY = "seed: 7\ntrials: 2e6\nexperiments: {it: {game: my game.py, k: [1, 2, 3], board: {4: 1}}}"
+STUDY = "seed: 7\ntrials: 2e7\nexperiments: {it: {game: my game.py, k: [1, 2, 3], board: {4: 1}}}"
 
-# With these draws the first such trial at k = 2 comes after any rehearsal.
 RARE = """
 import ctypes, os, sys, warnings
 import numpy as np
@@ -35,7 +35,12 @@ def play(rng, trials, *, k=1, board={{}}):
 """
 
 
-def rare(folder, fault, chance=1e-6):
+def rare(folder, fault, chance):
+    """With no `chance`, the fault is too rare for the trials that a rehearsal can reach."""
+    if chance is None:
+        harmless = rare(folder, "pass", 0) / "my game.py"
+        simulator = simulator_of(harmless, seed=7, k=2, board={4: 1})
+        chance = float(simulator.outcomes(range(1 << 19))["x"].min())
     game = RARE.format(fault=fault, chance=chance)
     return write(folder, config_yaml=STUDY, **{"my game_py": game})
 
@@ -54,11 +59,11 @@ def rare(folder, fault, chance=1e-6):
         ("x[x.argmin()] = np.nan", "returned NaN in `x`", "trial "),
     ],
 )
-@pytest.mark.parametrize("chance", [1e-6, 1], ids=["in a job", "before the jobs"])
+@pytest.mark.parametrize("chance", [None, 1], ids=["in a job", "before the jobs"])
 def test_a_failure_names_its_point_and_trials_and_can_be_repeated(
     tmp_path, fault, message, where, chance
 ):
-    said = playout("run", cwd=rare(tmp_path, fault, chance), status=1 if chance < 1 else 2)
+    said = playout("run", cwd=rare(tmp_path, fault, chance), status=2 if chance else 1)
     assert re.search(message, said)
     assert f"That was in my game(k=2, board={{4: 1}}), in {where}" in said
     assert not published(tmp_path / "results")
@@ -69,7 +74,7 @@ def test_a_failure_names_its_point_and_trials_and_can_be_repeated(
 
 @pytest.mark.slow
 @pytest.mark.parametrize("loop", ["while True: pass", "sum(iter(int, 1))"], ids=["Python", "C"])
-@pytest.mark.parametrize("chance", [1e-6, 1], ids=["in a job", "before the jobs"])
+@pytest.mark.parametrize("chance", [None, 1], ids=["in a job", "before the jobs"])
 def test_a_loop_that_never_ends_is_found_and_can_be_interrupted(tmp_path, loop, chance):
     run = start(rare(tmp_path, loop, chance))
     try:

@@ -239,6 +239,9 @@ def test_numbas_own_cache_serves_nothing_stale(folder):
         write(folder, helper_py=f"P = {prize}")
         assert play(folder) == (10**6, prize)
     assert not list(folder.rglob("*.nbi"))
+    in_environment(folder, "which the game does not read")
+    write(folder, game_py="# A comment\n" + (folder / "game.py").read_text())
+    assert play(folder) == (0, 700)
 
 
 @pytest.mark.slow
@@ -338,6 +341,22 @@ def test_in_a_folder_each_file_remakes_only_what_it_shapes(tmp_path):
         (game / "p").write_text(chance)
         assert "it: Sixes." in playout("run", cwd=tmp_path, status=status)
     assert shard_stamps(tmp_path / "results") == played
+
+
+@pytest.mark.slow
+def test_the_manifest_follows_an_edit_that_plays_nothing(folder):
+    game = folder / "game"
+    write(game, play_py=LOTTERY.format(top="", inside="from .late import PRIZE"))
+    write(folder, config_yaml=STUDY.replace("game.py", "game"))
+    files = {"plan_py": "def check(): pass", "late_py": "PRIZE = 1"}
+    write(game, **files)
+    playout("run", cwd=folder)
+    played = shard_stamps(folder / "results")
+    for name, text in files.items():
+        write(game, **{name: f"{text}  # a comment"})
+        playout("run", cwd=folder)
+        playout("replay", "it", 1, "--game", "game", cwd=folder)
+    assert shard_stamps(folder / "results") == played
 
 
 def test_one_more_value_plays_only_that_value_and_small_points_share_a_job(folder):

@@ -65,7 +65,9 @@ class Watch:
         elif is_written:
             self._written.add(path)
         elif not (path in self._written or path.startswith(_SYSTEM) or is_installed(f"{path}/")):
-            self.note(f"{kind} {os.path.relpath(path, self._folder)}")
+            name = os.path.relpath(path, self._folder)
+            if f"code {name}" not in self.seen:  # whose wording does not count
+                self.note(f"{kind} {name}")
 
     def note_missing(self, module: str, folders: Collection[str]) -> None:
         """A game may do without a module until there is one."""
@@ -85,8 +87,7 @@ class Watch:
             folder / name for folder in folders for name in filter(_FILE_NAME.fullmatch, names)
         )
         for path in [*here, *filter(os.path.isfile, within)]:
-            is_module = f"code {os.path.relpath(path, self._folder)}" in self.seen
-            if (os.path.isfile(path) or _FILE_NAME.fullmatch(path.name)) and not is_module:  # noqa: PTH113
+            if os.path.isfile(path) or _FILE_NAME.fullmatch(path.name):  # noqa: PTH113
                 self.note_file(str(path))
 
     def accept_own_writes(self) -> None:

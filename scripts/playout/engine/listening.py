@@ -72,6 +72,12 @@ def is_heard(frame: FrameType | None, *unless_in: str) -> bool:
     return bool(_listeners)
 
 
+def _is_a_librarys_scan(frame: FrameType) -> bool:
+    """Numba, for one, goes through all the variables in search of its own."""
+    is_scan = frame.f_code.co_name in ("__iter__", "copy")
+    return bool(is_scan and frame.f_back and is_installed(frame.f_back.f_code.co_filename))
+
+
 def _set(variables: Variables) -> None:
     for name, value in variables.items():
         if value is None:
@@ -82,7 +88,8 @@ def _set(variables: Variables) -> None:
 
 class _Environ(os._Environ):  # type: ignore[type-arg]
     def __getitem__(self, name: str) -> Any:
-        if _listeners and not _OF_THE_JOB.fullmatch(name) and is_heard(sys._getframe(1)):
+        frame = sys._getframe(1)
+        if not (_OF_THE_JOB.fullmatch(name) or _is_a_librarys_scan(frame)) and is_heard(frame):
             _listeners[-1].note(f"variable {name}")
         return super().__getitem__(name)
 

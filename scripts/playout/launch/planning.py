@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from playout.engine.game import Game
-from playout.engine.inputs import without
+from playout.engine.inputs import only, without
 from playout.errors import InputError
 from playout.store import sealed
 from playout.store.fingerprints import (
@@ -42,10 +42,7 @@ class Planner:
         self._is_audit = is_audit
         self._code, self._versions = code_digest(), versions()
         # Before any play, so that these do not depend on what happens to be stored.
-        self._inputs = {
-            e.game: without(e.game.inputs(), "playout", "source", "values")
-            for e in study.experiments
-        }
+        self._inputs = {each.game: each.game.inputs() for each in study.experiments}
         self._keys = {e.name: list(map(key_of, e.simulators())) for e in study.experiments}
         self._lineages: dict[Game, Lineage] = {}
         self._new_shards = 0
@@ -57,7 +54,10 @@ class Planner:
 
     def plan_of(self, parts: list[Part]) -> Plan:
         code = fingerprint(self._code, templates_digest())
-        name = fingerprint(self._study.as_config(), [[p.section, p.game_at] for p in parts], code)
+        # The manifest has the hashes of files that only the plan reads, such as those of a fit.
+        read = [only(inputs, "source", "file") for inputs in self._inputs.values()]
+        shown = [[part.section, part.game_at] for part in parts]
+        name = fingerprint(self._study.as_config(), shown, read, code)
         return Plan(name, parts, code, self._versions, self._is_audit)
 
     def part(self, experiment: Experiment, shards: list[Shard]) -> Part:
@@ -67,9 +67,8 @@ class Planner:
         section = self._stored("sections", fingerprint(totals), game)
         rates = (each.seconds / len(each.positions) / len(each.points) for each in shards)
         longest = max(rates) * min(game.block_trials, 2 * experiment.trials)
-        return Part(
-            experiment, self._inputs[game], played, totals, section, self._path(game), longest
-        )
+        inputs = without(self._inputs[game], "playout", "source", "values")
+        return Part(experiment, inputs, played, totals, section, self._path(game), longest)
 
     def _path(self, game: Game) -> str:
         """From the results folder. One that is far away is not shown, as it may be private."""

@@ -1,6 +1,6 @@
 """Add up an experiment's shards a point at a time, check them, and estimate."""
 
-from playout.engine.inputs import Inputs
+from playout.engine.inputs import Inputs, names_of
 from playout.engine.soundness import REPLAY_SECONDS, require_sound
 from playout.present.totals import Totals, encode_rows
 from playout.steps import job
@@ -18,6 +18,8 @@ def aggregate(layout: Layout, plan: Plan, totals: str) -> None:
         if new := dict(reader.contents(shard).inputs.items() - inputs.items()):
             require_unchanged(experiment.game, {} if plan.is_audit else new)
             inputs |= new
+    for name in names_of("code", inputs):  # the manifest has its bytes, though only jobs import it
+        experiment.game.watch.note(f"source {name}")
 
     with sealed.writing(layout.stored("totals", totals)) as writer:
         made, rows = Totals(experiment.focus), []

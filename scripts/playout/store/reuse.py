@@ -47,7 +47,7 @@ class Lineage:
 
 
 def key_of(simulator: Simulator) -> str:
-    return fingerprint(simulator.key.hex(), simulator.fitted)
+    return fingerprint(simulator.key.hex(), simulator.point, simulator.fitted)
 
 
 def find_lineage(

@@ -174,13 +174,12 @@ def test_a_shard_in_the_wrong_place_is_damaged(dice):
 
 
 @pytest.mark.slow
-def test_a_full_disk(dice, dice_run, tmp_path_factory):
-    disk = tmp_path_factory.mktemp("disk")
+def test_a_full_disk(dice, dice_run):
+    disk = results = dice / "results"
     mounts = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", str(disk)]
     if sys.platform != "linux" or os.geteuid() or subprocess.run(mounts).returncode:
         pytest.skip("needs root, to mount a small disk")
     try:
-        results = disk / "results"
         playout("run", "--results", results, "--set", "seed=2", cwd=dice)
         earlier = published(results)
         for room in 0, 40_000, 100_000, 220_000:
